@@ -1,0 +1,1 @@
+//! The wasmtime settings of planvet, and its own policies precompiled with them.

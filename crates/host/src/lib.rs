@@ -1,0 +1,1 @@
+//! Runs planvet policies in a WebAssembly sandbox.

@@ -1,0 +1,52 @@
+//! What is known beside the plan JSON: the user's intent and the evidence.
+
+use std::collections::BTreeMap;
+
+use crate::model::{Instance, Inventory, Mode, RecordedApply, Revision};
+
+/// Everything that a check knows apart from the plan JSON. Secrets in it are still in clear.
+#[derive(Clone, Debug, Default)]
+pub struct Context {
+    /// The plan is meant to tear the stack down.
+    pub teardown: bool,
+    /// The saved plan's mode.
+    pub mode: Option<Mode>,
+    /// The saved plan's `-target` addresses.
+    pub targets: Vec<String>,
+    /// The state that the saved plan was made from.
+    pub revision: Option<Revision>,
+    /// The workspace, where it is known.
+    pub workspace: Option<String>,
+    /// The stack's name.
+    pub stack: String,
+    /// Locked versions by provider source, such as `registry.terraform.io/hashicorp/aws`.
+    pub provider_versions: BTreeMap<String, String>,
+    /// The state that the user gave.
+    pub state: Option<StoredState>,
+    /// What really exists.
+    pub inventory: Option<Inventory>,
+    /// The stack's recorded applies, oldest first.
+    pub history: Vec<RecordedApply>,
+}
+
+/// A state, whatever form it was stored in.
+#[derive(Clone, Debug, Default)]
+pub struct StoredState {
+    /// None for `show -json` output.
+    pub revision: Option<Revision>,
+    /// Its objects, data sources included.
+    pub objects: Vec<StoredObject>,
+    /// The values of its sensitive outputs, as JSON, so that their copies are redacted too.
+    pub sensitive_outputs: Vec<String>,
+}
+
+/// One object of a [`StoredState`].
+#[derive(Clone, Debug)]
+pub struct StoredObject {
+    /// Its place in the state.
+    pub instance: Instance,
+    /// Its attributes, as a JSON object.
+    pub values: String,
+    /// JSON in the shape of `values`, with `true` at each sensitive place.
+    pub sensitive: String,
+}

@@ -1,0 +1,85 @@
+//! What a policy reports and says of itself. `wit/policy.wit` documents each field of its twin there.
+#![allow(missing_docs)]
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::path::Path;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    Note,
+    Warning,
+    Error,
+}
+
+impl fmt::Display for Level {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.pad(match self {
+            Self::Note => "note",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    Planned,
+    Applied,
+}
+
+#[derive(Clone, Debug)]
+pub struct Rule {
+    pub id: String,
+    pub level: Level,
+    pub phase: Phase,
+    pub summary: String,
+    pub docs: String,
+    pub data_loss: bool,
+    pub settings: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Evidence {
+    pub label: String,
+    pub before: Option<String>,
+    pub after: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Effect {
+    pub address: String,
+    pub what: String,
+    /// Always an earlier position in the same list.
+    pub parent: Option<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fix {
+    Moved { from: String, to: String },
+    StateMove { from: String, to: String },
+    Import { to: String, id: String },
+    Replace { address: String },
+    Assign { path: Path, json: String },
+}
+
+/// A finding as the host hands it on: its level is settled and its tokens read `(sensitive)`.
+/// Its text comes from a plan and a policy, so it is not to be trusted.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Finding {
+    pub rule: String,
+    pub level: Level,
+    pub address: Option<String>,
+    pub attribute: Path,
+    pub message: String,
+    pub outcome: Option<String>,
+    pub cure: Option<String>,
+    pub evidence: Vec<Evidence>,
+    pub effects: Vec<Effect>,
+    pub fixes: Vec<Fix>,
+    pub consequence: bool,
+    pub group: Option<String>,
+}

@@ -1,0 +1,1 @@
+//! Locates planvet's findings in the sources and writes its reports.

@@ -1,0 +1,1 @@
+//! Write planvet policies in Rust.
