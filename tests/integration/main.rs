@@ -1,1 +1,4 @@
-//! Runs the real binary.
+//! Runs the real binary. One test binary, so that wasmtime is linked once.
+#![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used)]
+
+mod support;
