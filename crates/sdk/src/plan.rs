@@ -1,0 +1,157 @@
+//! The plan under check. Each part is fetched when first asked for, and then shared by all rules.
+
+use std::any::{Any, TypeId};
+use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use crate::source::Source;
+use crate::{Action, Change, Finding, Inventory, Object, Path, RecordedApply, State, Summary, Value, json};
+
+/// The plan, and the evidence beside it.
+pub struct Plan {
+    source: Rc<dyn Source>,
+    summary: OnceCell<Summary>,
+    changes: OnceCell<Vec<Change>>,
+    edits: OnceCell<Vec<usize>>,
+    drift: OnceCell<Vec<Change>>,
+    prior: OnceCell<Vec<Object>>,
+    state: OnceCell<Option<State>>,
+    inventory: OnceCell<Option<Inventory>>,
+    history: OnceCell<Vec<RecordedApply>>,
+    configurations: RefCell<BTreeMap<String, Rc<Value>>>,
+    shared: RefCell<BTreeMap<TypeId, Rc<dyn Any>>>,
+}
+
+/// A place where an object holds a string before its change.
+pub struct Holder<'a> {
+    /// Which string, as a position in the list that was asked for.
+    pub text: usize,
+    /// The object's change, perhaps a no-op.
+    pub change: &'a Change,
+    /// Where in its `before`.
+    pub path: Path,
+}
+
+impl Plan {
+    pub(crate) fn new(source: Rc<dyn Source>) -> Self {
+        Self {
+            source,
+            summary: OnceCell::new(),
+            changes: OnceCell::new(),
+            edits: OnceCell::new(),
+            drift: OnceCell::new(),
+            prior: OnceCell::new(),
+            state: OnceCell::new(),
+            inventory: OnceCell::new(),
+            history: OnceCell::new(),
+            configurations: RefCell::default(),
+            shared: RefCell::default(),
+        }
+    }
+
+    /// Facts about the whole plan.
+    pub fn summary(&self) -> &Summary {
+        self.summary.get_or_init(|| self.source.summary())
+    }
+
+    /// Every planned change, no-ops and data sources included, ordered by address.
+    pub fn changes(&self) -> &[Change] {
+        self.changes
+            .get_or_init(|| self.source.changes().into_iter().map(|raw| Change::new(raw, &self.source)).collect())
+    }
+
+    /// The changes to managed resources that are not no-ops.
+    pub fn edits(&self) -> impl Iterator<Item = &Change> + Clone {
+        let changes = self.changes();
+        let edits = |&at: &usize| changes[at].managed && changes[at].action != Action::NoOp;
+        self.edits.get_or_init(|| (0..changes.len()).filter(edits).collect()).iter().map(|&at| &changes[at])
+    }
+
+    /// What the refresh found changed outside Terraform, ordered by address.
+    pub fn drift(&self) -> &[Change] {
+        self.drift.get_or_init(|| self.source.drift().into_iter().map(|raw| Change::new(raw, &self.source)).collect())
+    }
+
+    /// The objects of the plan's prior state, after refresh, moves and imports.
+    pub fn prior(&self) -> &[Object] {
+        self.prior.get_or_init(|| Object::all(self.source.prior(), &self.source))
+    }
+
+    /// The state given with `--state`. In the applied phase, the state after apply.
+    pub fn state(&self) -> Option<&State> {
+        let fetch = || {
+            let raw = self.source.state()?;
+            Some(State { revision: raw.revision, objects: Object::all(raw.objects, &self.source) })
+        };
+        self.state.get_or_init(fetch).as_ref()
+    }
+
+    /// The inventory given with `--inventory`.
+    pub fn inventory(&self) -> Option<&Inventory> {
+        self.inventory.get_or_init(|| self.source.inventory()).as_ref()
+    }
+
+    /// This stack's recorded applies, oldest first. [`Value::parse`] reads their values.
+    pub fn history(&self) -> &[RecordedApply] {
+        self.history.get_or_init(|| self.source.history())
+    }
+
+    /// Where managed objects hold any of these strings as a whole value. It reads the whole plan, so ask once.
+    pub fn holders(&self, texts: &[String]) -> Vec<Holder<'_>> {
+        let found = if texts.is_empty() { Vec::new() } else { self.source.holders(texts) };
+        let changes = self.changes();
+        let holders = found.into_iter().filter_map(|raw| {
+            Some(Holder { text: raw.text as usize, change: changes.get(raw.change as usize)?, path: raw.path })
+        });
+        holders.collect()
+    }
+
+    /// The `configuration` entry of a resource or module call; absent where the block is gone.
+    /// Instance keys in the address are ignored.
+    pub fn configuration(&self, address: &str) -> Rc<Value> {
+        let mut known = self.configurations.borrow_mut();
+        let entry = known.entry(crate::address::without_keys(address));
+        Rc::clone(entry.or_insert_with_key(|block| Rc::new(json::from_host(self.source.configuration(block)))))
+    }
+
+    /// The addresses, without instance keys, of all managed resource blocks in the configuration.
+    pub fn configured_resources(&self) -> Vec<String> {
+        self.source.configured_resources()
+    }
+
+    /// The locked version of a provider, given as `change.provider` or as `namespace/name`.
+    pub fn provider_version(&self, provider: &str) -> Option<String> {
+        self.source.provider_version(provider)
+    }
+
+    /// One top-level section of the plan JSON, such as `output_changes` or `checks`.
+    pub fn section(&self, name: &str) -> Value {
+        json::from_host(self.source.section(name))
+    }
+
+    /// The whole plan as JSON text. Slow on large plans.
+    pub fn document(&self) -> String {
+        self.source.document()
+    }
+
+    /// Computes a `T` once for all rules that ask for that type.
+    pub fn shared<T: 'static>(&self, compute: impl FnOnce(&Plan) -> T) -> Rc<T> {
+        let known = self.shared.borrow().get(&TypeId::of::<T>()).cloned();
+        known.and_then(|known| known.downcast().ok()).unwrap_or_else(|| {
+            let computed = Rc::new(compute(self));
+            self.shared.borrow_mut().insert(TypeId::of::<T>(), computed.clone());
+            computed
+        })
+    }
+
+    /// Reports a finding of the rule with this id. A [`Rule`](crate::Rule) uses `Context::report`.
+    pub fn emit(&self, rule: &str, finding: Finding) {
+        self.source.emit(&finding.of_rule(rule));
+    }
+
+    /// Writes a line that `--verbose` shows.
+    pub fn log(&self, message: impl AsRef<str>) {
+        self.source.log(message.as_ref());
+    }
+}
