@@ -1,0 +1,79 @@
+//! Where two values differ.
+
+use std::collections::BTreeSet;
+
+use crate::model::Difference;
+use crate::path::{Path, Step};
+use crate::value::Value;
+
+/// The differences between two values, ordered by path. `wit/policy.wit` says how lists are compared.
+pub fn diff(before: &Value<'_>, after: &Value<'_>) -> Vec<Difference> {
+    let mut found = Vec::new();
+    walk(Some(before), Some(after), &mut Vec::new(), &mut found);
+    found
+}
+
+fn walk(before: Option<&Value<'_>>, after: Option<&Value<'_>>, path: &mut Path, found: &mut Vec<Difference>) {
+    match (before, after) {
+        (Some(before), Some(after)) if same(before, after) => {}
+        (Some(old @ Value::Map(_)), Some(new @ Value::Map(_))) => {
+            let keys: BTreeSet<&str> = old.members().iter().chain(new.members()).map(|(key, _)| key.as_ref()).collect();
+            for key in keys {
+                path.push(Step::Key(key.to_owned()));
+                walk(old.get(key), new.get(key), path, found);
+                path.pop();
+            }
+        }
+        (Some(Value::List(old)), Some(Value::List(new))) if pairs_up(old, new) => {
+            for (index, (old, new)) in (0..).zip(old.iter().zip(new)) {
+                path.push(Step::Index(index));
+                walk(Some(old), Some(new), path, found);
+                path.pop();
+            }
+        }
+        _ => found.push(Difference {
+            path: path.clone(),
+            before: before.map(Value::to_json),
+            after: after.map(Value::to_json),
+        }),
+    }
+}
+
+fn same(a: &Value<'_>, b: &Value<'_>) -> bool {
+    match (a, b) {
+        (Value::Unknown, _) | (_, Value::Unknown) => false,
+        (Value::Number(a), Value::Number(b)) => a == b || decimal(a).is_some_and(|a| Some(a) == decimal(b)),
+        (Value::List(a), Value::List(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same(a, b)),
+        (Value::Map(a), Value::Map(b)) => {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.0 == b.0 && same(&a.1, &b.1))
+        }
+        _ => a.text().map_or_else(|| a == b, |text| Some(text) == b.text()),
+    }
+}
+
+/// Sign, significant digits and exponent, so that `1.50` equals `15e-1` at any precision.
+fn decimal(number: &str) -> Option<(bool, String, i64)> {
+    let (mantissa, exponent) = number.split_once(['e', 'E']).unwrap_or((number, "0"));
+    let (whole, fraction) =
+        mantissa.trim_start_matches('-').split_once('.').unwrap_or((mantissa.trim_start_matches('-'), ""));
+    let digits = format!("{whole}{fraction}");
+    let significant = digits.trim_matches('0');
+    if significant.is_empty() {
+        return Some((false, String::new(), 0));
+    }
+    let zeros = digits.len() - digits.trim_end_matches('0').len();
+    let exponent = exponent.parse::<i64>().ok()?.checked_add(zeros as i64 - fraction.len() as i64)?;
+    Some((mantissa.starts_with('-'), significant.to_owned(), exponent))
+}
+
+fn pairs_up(old: &[Value<'_>], new: &[Value<'_>]) -> bool {
+    let nested = old.iter().any(|item| matches!(item, Value::Map(_) | Value::List(_)));
+    old.len() == new.len() && nested && !is_reordering(old, new)
+}
+
+fn is_reordering<'a>(old: &[Value<'a>], new: &[Value<'a>]) -> bool {
+    let [mut old, mut new] = [old, new].map(|items| items.iter().collect::<Vec<_>>());
+    old.sort();
+    new.sort();
+    old.iter().zip(&new).all(|(old, new)| same(old, new))
+}

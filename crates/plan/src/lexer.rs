@@ -1,0 +1,106 @@
+//! Walks JSON text that serde_json validates. It exists because numbers must keep their digits
+//! and most of a plan must be passed over unparsed. On invalid text it gives nonsense, never a panic.
+
+use std::borrow::Cow;
+
+/// One token. Commas, colons and spaces are passed over.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Token<'a> {
+    OpenObject,
+    OpenArray,
+    Close,
+    /// A string with its quotes and escapes.
+    Quoted(&'a str),
+    /// A number, `true`, `false` or `null`.
+    Bare(&'a str),
+}
+
+#[derive(Clone)]
+pub struct Lexer<'a> {
+    text: &'a str,
+    at: usize,
+}
+
+impl<'a> Lexer<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { text, at: 0 }
+    }
+
+    /// Just after a key: the text from its value on. Else None.
+    #[inline]
+    pub fn value_of_key(&self) -> Option<&'a str> {
+        Some(self.text.get(self.at..)?.trim_ascii_start().strip_prefix(':')?.trim_ascii_start())
+    }
+
+    /// Passes over the next value.
+    pub fn skip_value(&mut self) {
+        let mut depth = 0_usize;
+        for token in self {
+            match token {
+                Token::OpenObject | Token::OpenArray => depth += 1,
+                Token::Close => depth = depth.saturating_sub(1),
+                _ => {}
+            }
+            if depth == 0 {
+                return;
+            }
+        }
+    }
+}
+
+impl<'a> Iterator for Lexer<'a> {
+    type Item = Token<'a>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Token<'a>> {
+        let bytes = self.text.as_bytes();
+        loop {
+            let start = self.at;
+            let byte = *bytes.get(start)?;
+            self.at += 1;
+            match byte {
+                b'{' => return Some(Token::OpenObject),
+                b'[' => return Some(Token::OpenArray),
+                b'}' | b']' => return Some(Token::Close),
+                b'"' => {
+                    self.at = end_of_string(bytes, self.at)?;
+                    return self.text.get(start..self.at).map(Token::Quoted);
+                }
+                b',' | b':' | ..=b' ' => {}
+                _ => {
+                    while bytes.get(self.at).is_some_and(|byte| !matches!(byte, b',' | b'}' | b']' | ..=b' ')) {
+                        self.at += 1;
+                    }
+                    return self.text.get(start..self.at).map(Token::Bare);
+                }
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn end_of_string(bytes: &[u8], mut at: usize) -> Option<usize> {
+    loop {
+        at += memchr::memchr2(b'"', b'\\', bytes.get(at..)?)?;
+        if bytes.get(at) == Some(&b'"') {
+            return Some(at + 1);
+        }
+        at += 2;
+    }
+}
+
+/// What stands between the quotes, escapes and all.
+#[inline]
+pub fn between_quotes(quoted: &str) -> &str {
+    quoted.get(1..quoted.len().saturating_sub(1)).unwrap_or_default()
+}
+
+/// The value of a quoted string. One with half a surrogate pair keeps its escapes.
+pub fn unquote(quoted: &str) -> Cow<'_, str> {
+    let inside = between_quotes(quoted);
+    if inside.contains('\\') {
+        serde_json::from_str(quoted).map_or(Cow::Borrowed(inside), Cow::Owned)
+    } else {
+        inside.into()
+    }
+}

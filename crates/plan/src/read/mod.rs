@@ -1,0 +1,11 @@
+//! From text to an indexed plan.
+
+mod error;
+mod index;
+mod scan;
+mod schema;
+mod stream;
+
+pub use error::PlanError;
+pub(crate) use index::collect_masked;
+pub(crate) use scan::scan;

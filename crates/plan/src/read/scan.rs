@@ -1,0 +1,39 @@
+//! One pass over a whole document, for its depth and for the values of secret-looking keys.
+
+use foldhash::HashMap;
+
+use super::error::PlanError;
+use crate::lexer::{Lexer, Token, between_quotes};
+use crate::redact::{Found, looks_secret, under_secret_key};
+use crate::value::{MAX_DEPTH, Value};
+
+/// Scans the JSON value at the start of `text`, which need not have been validated yet.
+pub fn scan(text: &str) -> Result<Found, PlanError> {
+    let mut found = Found::default();
+    // A plan repeats the same few thousand keys.
+    let mut judged: HashMap<&str, bool> = HashMap::default();
+    let mut lexer = Lexer::new(text);
+    let mut depth = 0_usize;
+    while let Some(token) = lexer.next() {
+        match token {
+            Token::OpenObject | Token::OpenArray if depth == MAX_DEPTH => return Err(PlanError::TooDeep),
+            Token::OpenObject | Token::OpenArray => depth += 1,
+            Token::Close if depth <= 1 => break,
+            Token::Close => depth -= 1,
+            Token::Quoted(quoted) => {
+                let Some(value) = lexer.value_of_key().filter(|value| may_hold_text(value)) else { continue };
+                let key = between_quotes(quoted);
+                if *judged.entry(key).or_insert_with(|| looks_secret(key)) {
+                    under_secret_key(key, &mut Value::parse(value), &mut found);
+                }
+            }
+            Token::Bare(_) => {}
+        }
+    }
+    Ok(found)
+}
+
+#[inline]
+fn may_hold_text(value: &str) -> bool {
+    matches!(value.as_bytes(), [b'"' | b'[' | b'{', second, ..] if !matches!(second, b']' | b'}'))
+}

@@ -1,0 +1,103 @@
+//! Finds the plans in an input, between the lines that CI wrappers put around them.
+
+use std::sync::Arc;
+
+use super::error::PlanError;
+use super::index::index;
+use super::scan::scan;
+use super::schema::{Document, text};
+use crate::plan::Plan;
+
+impl Plan {
+    /// Reads an input that holds one plan.
+    pub fn parse(text: String) -> Result<Self, PlanError> {
+        let mut plans = Self::parse_all(text).into_iter().collect::<Result<Vec<_>, _>>()?;
+        plans.pop().filter(|_| plans.is_empty()).ok_or(PlanError::Several)
+    }
+
+    /// Reads each plan of an input. The list is never empty, and it has an error for anything
+    /// that might have been a plan.
+    pub fn parse_all(text: String) -> Vec<Result<Self, PlanError>> {
+        let input = Arc::new(text);
+        let mut plans = Vec::new();
+        let mut rest = input.trim_start();
+        while !rest.is_empty() {
+            let after_line = |text: &str| text.find('\n').unwrap_or(text.len());
+            let length = if rest.starts_with('{') {
+                let (plan, length) = read_document(&input, rest);
+                let is_log = matches!(plan, Err(PlanError::Log));
+                plans.push(plan);
+                // After a broken document, only the start of another plan is worth reading.
+                length.filter(|_| !is_log).or_else(|| rest.find("\n{\"format_version\"")).unwrap_or(rest.len())
+            } else {
+                let line = &rest[..after_line(rest)];
+                // setup-terraform repeats the whole output in workflow commands.
+                let is_echo = line.starts_with("::") || line.starts_with("##[");
+                let start = line.find("{\"format_version\"").filter(|_| !is_echo);
+                let keys = ["\"resource_changes\"", "\"planned_values\"", "\"configuration\":", "\"errored\":"];
+                if start.is_none() && !is_echo && keys.iter().any(|key| line.contains(key)) {
+                    plans.push(Err(PlanError::Truncated));
+                }
+                start.unwrap_or(line.len())
+            };
+            rest = rest[length..].trim_start();
+        }
+        plans.dedup_by(|a, b| matches!((a, b), (Err(a), Err(b)) if a == b));
+        let is_plain_text =
+            plans.iter().all(|plan| matches!(plan, Err(PlanError::Syntax { .. } | PlanError::Unrelated)));
+        if is_plain_text && let Some(error) = describe_text(&input).or(plans.is_empty().then_some(PlanError::NotJson)) {
+            return vec![Err(error)];
+        }
+        plans
+    }
+}
+
+/// Reads the document at the start of `rest`. Also gives its length, where it is valid JSON.
+fn read_document(input: &Arc<String>, rest: &str) -> (Result<Plan, PlanError>, Option<usize>) {
+    let parse = || {
+        let mut documents = serde_json::Deserializer::from_str(rest).into_iter::<Document<'_>>();
+        (documents.next(), documents.byte_offset())
+    };
+    let ((document, length), found) = rayon::join(parse, || scan(rest));
+    match (document, found) {
+        (_, Err(error)) => (Err(error), None),
+        (Some(Ok(document)), Ok(found)) => {
+            let plan = recognise(&document).and_then(|version| index(input, &rest[..length], document, version, found));
+            (plan, Some(length))
+        }
+        (Some(Err(error)), _) => {
+            let lines_before = input[..input.len() - rest.len()].matches('\n').count();
+            (Err(PlanError::from_json(&error, lines_before)), None)
+        }
+        (None, _) => (Err(PlanError::Empty), None),
+    }
+}
+
+/// Gives the format version of a plan, and names anything else.
+fn recognise(document: &Document<'_>) -> Result<String, PlanError> {
+    let version = text(document.format_version).trim_matches('"');
+    let major = version.split('.').next().and_then(|major| major.parse::<u32>().ok());
+    let is_plan = document.planned_values.is_some() || document.resource_changes.is_some();
+    match major {
+        Some(major @ 2..) => Err(PlanError::FutureFormat(major)),
+        None if is_plan && !version.is_empty() => Err(PlanError::BadVersion),
+        _ if is_plan => Ok(version.to_owned()),
+        _ if document.encryption_version.is_some() => Err(PlanError::Encrypted),
+        _ if document.log_level.is_some() => Err(PlanError::Log),
+        _ if document.lineage.is_some() => Err(PlanError::State),
+        // `show -json` on no state at all prints only its format version.
+        Some(_) if document.values.is_some() || document.terraform_version.is_none() => Err(PlanError::State),
+        _ => Err(PlanError::Unrelated),
+    }
+}
+
+fn describe_text(input: &str) -> Option<PlanError> {
+    let phrases = ["will perform the following actions", "No changes.", " to add, ", "Changes to Outputs"];
+    if input.trim().is_empty() {
+        Some(PlanError::Empty)
+    } else if !input.trim_start().starts_with('{') && phrases.iter().any(|phrase| input.contains(phrase)) {
+        Some(PlanError::HumanText)
+    } else {
+        serde_json::from_str::<Vec<serde::de::IgnoredAny>>(input).is_ok().then_some(PlanError::Unrelated)
+    }
+}

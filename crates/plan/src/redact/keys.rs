@@ -1,0 +1,116 @@
+//! Judges from a key's name whether its value is a secret.
+
+use super::marks::Visit;
+use super::token::has_token;
+use crate::path::Step;
+use crate::value::Value;
+
+/// What a secret's key ends with. `password_length` and `secret_arn` end otherwise.
+const NOUNS: &[&str] = &[
+    "password",
+    "passwd",
+    "passphrase",
+    "secret",
+    "token",
+    "credential",
+    "connection_string",
+    "private_key",
+    "privatekey",
+    "secret_key",
+    "secretkey",
+    "access_key",
+    "accesskey",
+    "api_key",
+    "apikey",
+    "shared_key",
+];
+
+/// Endings that only say how the secret is written.
+const FORMS: &[&str] =
+    &["wo", "base64", "b64", "hash", "pem", "value", "string", "binary", "data", "json", "plaintext"];
+
+/// Settings and idempotency keys that only sound like secrets.
+const HARMLESS: &[&str] = &["http_tokens", "creation_token"];
+
+/// Members of a secret-named map that name or describe the secret, or belong to the plan's own structure.
+const LABELS: &[&str] = &[
+    "name",
+    "arn",
+    "id",
+    "ref",
+    "type",
+    "version",
+    "description",
+    "references",
+    "depends_on",
+    "actions",
+    "source",
+    "version_constraint",
+    "alias",
+    "module_address",
+];
+
+fn strip_ending<'a>(key: &'a [u8], ending: &str) -> Option<&'a [u8]> {
+    let (rest, end) = key.split_at_checked(key.len().checked_sub(ending.len())?)?;
+    let alike = |(found, wanted): (&u8, u8)| found.to_ascii_lowercase() == wanted || (*found == b'-' && wanted == b'_');
+    end.iter().zip(ending.bytes()).all(alike).then_some(rest)
+}
+
+fn trim_counter(mut key: &[u8]) -> &[u8] {
+    while let [rest @ .., b'_' | b'-' | b'0'..=b'9'] = key {
+        key = rest;
+    }
+    key
+}
+
+fn ends_with_noun(key: &[u8]) -> bool {
+    let key = trim_counter(key);
+    let key = strip_ending(key, "s").unwrap_or(key);
+    NOUNS.iter().any(|noun| strip_ending(key, noun).is_some())
+}
+
+/// Whether a key holds a password, secret or token itself, and not its name or ARN.
+pub fn looks_secret(key: &str) -> bool {
+    let bytes = key.as_bytes();
+    let secret =
+        ends_with_noun(bytes) || FORMS.iter().any(|form| strip_ending(bytes, form).is_some_and(ends_with_noun));
+    secret && !HARMLESS.contains(&key)
+}
+
+/// Visits the secrets in the value of a key that looks secret: strings, lists of them and maps of those.
+/// Blocks below such a key have names of their own, which decide for them.
+pub fn under_secret_key<'a>(key: &str, value: &mut Value<'a>, visit: &mut dyn Visit<'a>) {
+    let mut strings = |value: &mut Value<'a>| {
+        let items = if let Value::List(items) = value { items.as_mut_slice() } else { std::slice::from_mut(value) };
+        items.iter_mut().filter(|item| matches!(item, Value::Text(_))).for_each(|item| visit.value(key, item));
+    };
+    strings(value);
+    let is_label = |name: &str| {
+        let last_word = name.rsplit('_').next().unwrap_or(name);
+        LABELS.contains(&name) || ["name", "arn", "id"].contains(&last_word)
+    };
+    value.members_mut().iter_mut().filter(|(name, _)| !is_label(name)).for_each(|(_, member)| strings(member));
+}
+
+/// Whether history or a waiver may keep this redacted value: a number, a boolean, null or a short
+/// one-line string, under keys that do not look secret.
+pub fn storable(path: &[Step], json: &str) -> bool {
+    const LONGEST: usize = 80;
+    // Wider than `looks_secret`: a file that is committed errs on the safe side.
+    let risky = |key: &str| {
+        let key = key.to_ascii_lowercase();
+        NOUNS.iter().chain(&["user_data", "custom_data", "environment", "script"]).any(|word| key.contains(word))
+    };
+    if path.iter().any(|step| matches!(step, Step::Key(key) if risky(key) || has_token(key))) {
+        return false;
+    }
+    match Value::parse(json) {
+        Value::Null | Value::Bool(_) | Value::Number(_) => true,
+        // Documents, assignments and URLs with a login can hide a secret that nothing marks.
+        Value::Text(text) => {
+            let structured = text.contains(['{', '=']) || (text.contains("://") && text.contains('@'));
+            text.len() <= LONGEST && !text.contains(char::is_control) && !has_token(&text) && !structured
+        }
+        _ => false,
+    }
+}

@@ -1,0 +1,123 @@
+//! The places that a plan marks as sensitive. One walk serves both to collect secrets and to hide them.
+
+use std::borrow::Cow;
+
+use super::keys::looks_secret;
+use crate::value::{Value, sort_members};
+
+/// What is done at each secret place.
+pub trait Visit<'a> {
+    /// A string, number or boolean, and the attribute that holds it.
+    fn value(&mut self, attribute: &str, leaf: &mut Value<'a>);
+    /// A key of a map that is sensitive as a whole.
+    fn key(&mut self, key: &mut Cow<'a, str>);
+}
+
+/// The attribute that a member belongs to. The plan wraps some values in a map of its own.
+pub fn attribute_of<'k>(parent: &'k str, key: &'k str) -> &'k str {
+    let wraps = matches!(key, "constant_value" | "value" | "default") && !parent.is_empty();
+    if wraps { parent } else { key }
+}
+
+/// Visits what a sensitivity mask covers. `true` covers all below it.
+pub fn under_mask<'a>(attribute: &str, value: &mut Value<'a>, mask: &Value<'_>, visit: &mut dyn Visit<'a>) {
+    let whole = matches!(mask, Value::Bool(true));
+    match value {
+        Value::List(items) if whole => items.iter_mut().for_each(|item| under_mask(attribute, item, mask, visit)),
+        Value::List(items) => {
+            items.iter_mut().zip(mask.items()).for_each(|(item, mask)| under_mask(attribute, item, mask, visit));
+        }
+        Value::Map(members) => {
+            for (key, member) in members.iter_mut() {
+                if let Some(mask) = if whole { Some(mask) } else { mask.get(key) } {
+                    under_mask(attribute_of(attribute, key), member, mask, visit);
+                }
+                // Terraform marks whole blocks too, and rules need the names of their attributes.
+                if whole && !key.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_')) {
+                    visit.key(key);
+                }
+            }
+            sort_members(members);
+        }
+        Value::Text(_) | Value::Number(_) | Value::Bool(_) if whole => visit.value(attribute, value),
+        _ => {}
+    }
+}
+
+fn all_of<'a>(attribute: &str, value: Option<&mut Value<'a>>, visit: &mut dyn Visit<'a>) {
+    value.into_iter().for_each(|value| under_mask(attribute, value, &Value::Bool(true), visit));
+}
+
+fn is_sensitive(declaration: Option<&Value<'_>>) -> bool {
+    declaration.and_then(|declaration| declaration.get("sensitive")) == Some(&Value::Bool(true))
+}
+
+/// Visits every marked value in any part of a plan's JSON, named `name`.
+pub fn in_document<'a>(name: &str, part: &mut Value<'a>, visit: &mut dyn Visit<'a>) {
+    const MASKED: [(&[&str], &[&str]); 3] = [
+        (&["before", "after"], &["before_sensitive", "after_sensitive"]),
+        (&["values"], &["sensitive_values"]),
+        (&["config_values"], &["config_sensitive"]),
+    ];
+    if let Value::List(items) = part {
+        return items.iter_mut().for_each(|item| in_document(name, item, visit));
+    }
+    for (sides, masks) in MASKED {
+        let masks: Vec<_> =
+            masks.iter().filter_map(|mask| part.get(mask).filter(|mask| mask.marks_anything())).cloned().collect();
+        for (side, mask) in sides.iter().flat_map(|side| masks.iter().map(move |mask| (side, mask))) {
+            part.get_mut(side).into_iter().for_each(|value| under_mask("", value, mask, visit));
+        }
+    }
+    if is_sensitive(Some(part)) {
+        all_of(name, part.get_mut("value"), visit);
+        all_of(name, part.get_mut("default"), visit);
+        all_of(name, part.get_mut("expression").and_then(|expression| expression.get_mut("constant_value")), visit);
+    }
+    if let Some(declared) = part.get("module").and_then(|module| module.get("variables")).cloned() {
+        part.get_mut("expressions").into_iter().for_each(|arguments| in_module_call(arguments, &declared, visit));
+    }
+    part.members_mut().iter_mut().for_each(|(key, member)| in_document(key, member, visit));
+}
+
+/// Visits the constants that a module call passes to variables that are declared sensitive.
+pub fn in_module_call<'a>(arguments: &mut Value<'a>, declared: &Value<'_>, visit: &mut dyn Visit<'a>) {
+    for (name, expression) in arguments.members_mut().iter_mut().filter(|(name, _)| is_sensitive(declared.get(name))) {
+        all_of(name, expression.get_mut("constant_value"), visit);
+    }
+}
+
+/// Visits the values of root variables that are declared sensitive, or that a provider takes as a credential.
+pub fn in_variables<'a>(
+    variables: &mut Value<'a>,
+    declared: &Value<'_>,
+    providers: &Value<'_>,
+    visit: &mut dyn Visit<'a>,
+) {
+    let mut credentials = Vec::new();
+    credential_references(providers, &mut credentials);
+    for (name, variable) in variables.members_mut() {
+        let is_text = variable.get("value").is_some_and(|value| value.text().is_some());
+        if is_sensitive(declared.get(name)) || (is_text && credentials.contains(&name.as_ref())) {
+            all_of(name, variable.get_mut("value"), visit);
+        }
+    }
+}
+
+fn credential_references<'v>(part: &'v Value<'_>, names: &mut Vec<&'v str>) {
+    part.items().iter().for_each(|item| credential_references(item, names));
+    for (key, member) in part.members() {
+        let references = member.get("references").filter(|_| looks_secret(key)).map_or(&[][..], Value::items);
+        names.extend(references.iter().filter_map(|reference| reference.text()?.strip_prefix("var.")));
+        credential_references(member, names);
+    }
+}
+
+/// Visits every constant of `provider_config`: nothing says which of them are credentials.
+pub fn in_providers<'a>(part: &mut Value<'a>, visit: &mut dyn Visit<'a>) {
+    if let Value::List(items) = part {
+        items.iter_mut().for_each(|item| in_providers(item, visit));
+    }
+    all_of("", part.get_mut("constant_value"), visit);
+    part.members_mut().iter_mut().for_each(|(_, member)| in_providers(member, visit));
+}

@@ -1,0 +1,33 @@
+//! The token that stands for a secret inside the sandbox.
+
+use std::borrow::Cow;
+use std::hash::{BuildHasher, RandomState};
+use std::sync::LazyLock;
+
+const PREFIX: &str = "(sensitive:";
+const DIGITS: usize = 16;
+
+/// A keyed hash. The key never leaves the process, so a token cannot be checked against a guess.
+pub fn token(secret: &str) -> String {
+    static KEY: LazyLock<RandomState> = LazyLock::new(RandomState::new);
+    format!("{PREFIX}{:016x})", KEY.hash_one(secret))
+}
+
+/// Whether `text` holds the token of a secret.
+pub fn has_token(text: &str) -> bool {
+    text.contains(PREFIX)
+}
+
+/// Writes each token as `(sensitive)`, also one that was cut short: its digits differ between runs.
+pub fn hide_tokens(text: &str) -> Cow<'_, str> {
+    if !has_token(text) {
+        return text.into();
+    }
+    let mut parts = text.split(PREFIX);
+    let mut hidden = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let (_, rest) = part.split_at(part.bytes().take(DIGITS).take_while(u8::is_ascii_hexdigit).count());
+        hidden.extend(["(sensitive)", rest.strip_prefix(')').unwrap_or(rest)]);
+    }
+    hidden.into()
+}

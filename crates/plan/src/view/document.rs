@@ -1,0 +1,83 @@
+//! Parts of the plan's own JSON, redacted.
+
+use super::View;
+use crate::address::Address;
+use crate::redact::{Hide, Visit, in_document, in_providers, in_variables};
+use crate::value::Value;
+
+impl View {
+    /// The whole plan.
+    pub fn document(&self) -> String {
+        self.sections(&|_| true).to_json()
+    }
+
+    /// One top-level section of the plan.
+    pub fn section(&self, name: &str) -> Option<String> {
+        self.sections(&|key| key == name).get(name).map(Value::to_json)
+    }
+
+    /// The `configuration` entry of a resource or module call. Instance keys are ignored.
+    pub fn configuration(&self, address: &str) -> Option<String> {
+        let address = Address::parse(address)?.without_keys().to_string();
+        let mut hide = Hide;
+        let visit = (!self.revealed).then_some(&mut hide as &mut dyn Visit<'_>);
+        let mut block = self.shared.plan.configuration.block(&self.shared.plan.input, &address, visit)?;
+        if !self.revealed {
+            self.hide_in_structure("", &mut block);
+        }
+        Some(block.to_json())
+    }
+
+    /// The addresses of all managed resource blocks, without instance keys.
+    pub fn configured_resources(&self) -> Vec<String> {
+        self.shared.plan.configuration.managed(&self.shared.plan.input)
+    }
+
+    fn sections(&self, wanted: &dyn Fn(&str) -> bool) -> Value<'_> {
+        let configuration = &self.shared.plan.configuration;
+        let mut document = Value::parse_members(self.text(self.shared.plan.whole), wanted);
+        if self.revealed {
+            return document;
+        }
+        if let Some(variables) = document.get_mut("variables") {
+            let [declared, providers] =
+                [configuration.root_variables, configuration.providers].map(|span| Value::parse(self.text(span)));
+            in_variables(variables, &declared, &providers, &mut Hide);
+        }
+        if let Some(providers) =
+            document.get_mut("configuration").and_then(|section| section.get_mut("provider_config"))
+        {
+            in_providers(providers, &mut Hide);
+        }
+        in_document("", &mut document, &mut Hide);
+        self.hide_in_structure("", &mut document);
+        document
+    }
+
+    /// Hides unmarked secrets, but leaves the plan's own words alone: a secret that happens to read
+    /// `delete` or `postgres` must not blank the actions and types that policies match on.
+    fn hide_in_structure(&self, key: &str, part: &mut Value<'_>) {
+        let secrets = &self.shared.secrets;
+        match (key, &mut *part) {
+            ("actions" | "action_reason" | "mode" | "type" | "name" | "provider_name", Value::Text(_)) => {}
+            ("address" | "previous_address" | "module_address" | "depends_on" | "resource", Value::Text(text)) => {
+                if let Some(redacted) = crate::listing::in_address(text, secrets) {
+                    *part = Value::Token(redacted);
+                }
+            }
+            (_, Value::List(items)) => items.iter_mut().for_each(|item| self.hide_in_structure(key, item)),
+            (
+                "" | "resource_changes" | "resource_drift" | "change" | "prior_state" | "planned_values"
+                | "root_module" | "child_modules" | "resources" | "configuration" | "module" | "module_calls",
+                Value::Map(members),
+            ) => {
+                for (name, member) in members {
+                    // A module call has a name of the user's, and `prior_state.values` is no resource's values.
+                    let is_structure = key == "module_calls" || (key == "prior_state" && name == "values");
+                    self.hide_in_structure(if is_structure { "" } else { name }, member);
+                }
+            }
+            _ => secrets.hide_unmarked("", part),
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! A plan and its evidence as a policy sees them: the answers to the WIT `plan` interface.
+
+mod document;
+mod values;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use crate::context::{Context, StoredState};
+use crate::listing::{Listing, Originals};
+use crate::model::{Change, Inventory, Object, RecordedApply, State, Summary, ValuesId};
+use crate::plan::{Plan, Span, Values};
+use crate::read::{collect_masked, scan};
+use crate::redact::{Secrets, hide_tokens};
+
+/// A values id that planvet did not hand out.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error("there are no values with id {0}")]
+pub struct BadId(pub ValuesId);
+
+/// A plan with its secrets replaced by tokens. Cloning is cheap.
+#[derive(Clone)]
+pub struct View {
+    shared: Arc<Shared>,
+    listing: Arc<Listing>,
+    revealed: bool,
+}
+
+struct Shared {
+    /// Its lists have moved to the listing, and its secrets to `secrets`.
+    plan: Plan,
+    state_text: String,
+    secrets: Secrets,
+    originals: Originals,
+    provider_versions: BTreeMap<String, String>,
+}
+
+impl View {
+    /// Joins a plan with its evidence. Secrets of either are hidden in both.
+    pub fn new(mut plan: Plan, context: Context) -> Self {
+        let mut state_text = String::new();
+        let state = context.state.map(|state| add_state(&mut plan, state, &mut state_text));
+        let mut listing = Listing {
+            summary: Summary {
+                format_version: plan.format_version.clone(),
+                tool_version: plan.tool_version.clone(),
+                errored: plan.errored,
+                complete: plan.complete,
+                deferred_changes: plan.deferred_changes,
+                planned_resources: plan.planned_resources,
+                teardown: context.teardown,
+                mode: context.mode,
+                targets: context.targets,
+                revision: context.revision,
+                workspace: context.workspace,
+                stack: context.stack,
+            },
+            changes: std::mem::take(&mut plan.changes),
+            drift: std::mem::take(&mut plan.drift),
+            prior: std::mem::take(&mut plan.prior),
+            state,
+            inventory: context.inventory,
+            history: context.history,
+        };
+        let secrets = Secrets::new(std::mem::take(&mut plan.found));
+        let originals = listing.redact(&secrets);
+        let shared = Shared { plan, state_text, secrets, originals, provider_versions: context.provider_versions };
+        Self { shared: Arc::new(shared), listing: Arc::new(listing), revealed: false }
+    }
+
+    /// The same plan with its secrets in clear.
+    pub fn revealed(&self) -> Self {
+        let listing = Arc::new(self.listing.restored(&self.shared.originals));
+        Self { shared: Arc::clone(&self.shared), listing, revealed: true }
+    }
+
+    /// The length of the plan's JSON in bytes.
+    pub fn size(&self) -> usize {
+        self.text(self.shared.plan.whole).len()
+    }
+
+    /// Writes every known secret and every token in `text` as `(sensitive)`.
+    pub fn mask(&self, text: &str) -> String {
+        hide_tokens(self.shared.secrets.in_text(text).as_deref().unwrap_or(text)).into_owned()
+    }
+
+    /// Facts about the whole plan.
+    pub fn summary(&self) -> Summary {
+        self.listing.summary.clone()
+    }
+
+    /// Every planned change, ordered by address.
+    pub fn changes(&self) -> &[Change] {
+        &self.listing.changes
+    }
+
+    /// What changed outside Terraform, ordered by address.
+    pub fn drift(&self) -> &[Change] {
+        &self.listing.drift
+    }
+
+    /// The objects of the prior state, ordered by address.
+    pub fn prior(&self) -> &[Object] {
+        &self.listing.prior
+    }
+
+    /// The state that the user gave.
+    pub fn state(&self) -> Option<&State> {
+        self.listing.state.as_ref()
+    }
+
+    /// The inventory that the user gave.
+    pub fn inventory(&self) -> Option<&Inventory> {
+        self.listing.inventory.as_ref()
+    }
+
+    /// The stack's recorded applies, oldest first.
+    pub fn history(&self) -> &[RecordedApply] {
+        &self.listing.history
+    }
+
+    /// The locked version of a provider, given by its full source or by the end of it.
+    pub fn provider_version(&self, provider: &str) -> Option<String> {
+        let versions = &self.shared.provider_versions;
+        let wanted = format!("/{}", provider.to_lowercase());
+        let by_ending =
+            || versions.iter().find(|(source, _)| source.to_lowercase().ends_with(&wanted)).map(|(_, version)| version);
+        versions.get(provider).or_else(by_ending).cloned()
+    }
+
+    fn text(&self, span: Span) -> &str {
+        span.in_text(&self.shared.plan.input)
+    }
+}
+
+fn add_state(plan: &mut Plan, mut state: StoredState, text: &mut String) -> State {
+    state.sensitive_outputs.iter().for_each(|output| collect_masked(output, "true", &mut plan.found));
+    state.objects.sort_by(|a, b| a.instance.place().cmp(&b.instance.place()));
+    let objects = state.objects.into_iter().map(|object| {
+        collect_masked(&object.values, &object.sensitive, &mut plan.found);
+        // What is too deep to scan is also too deep to be parsed for a policy.
+        plan.found.absorb(scan(&object.values).unwrap_or_default());
+        plan.values.push(Values {
+            in_state: true,
+            resource_type: object.instance.resource_type.as_str().into(),
+            text: Span::append(&object.values, text),
+            unknown: Span::default(),
+            masks: [Span::append(&object.sensitive, text), Span::default()],
+        });
+        Object { instance: object.instance, values: (plan.values.len() - 1) as ValuesId }
+    });
+    State { revision: state.revision, objects: objects.collect() }
+}

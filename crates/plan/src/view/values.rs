@@ -1,0 +1,117 @@
+//! Questions about attribute values. All of them pass through `load`, which redacts.
+
+use foldhash::HashMap;
+
+use super::{BadId, View};
+use crate::lexer::{Lexer, Token, unquote};
+use crate::model::{Action, Difference, Holder, Identity, ValuesId};
+use crate::path::{Path, Step};
+use crate::plan::{Span, Values};
+use crate::redact::{Hide, has_token, under_mask};
+use crate::value::Value;
+use crate::{diff, identity};
+
+impl View {
+    /// The JSON at a path; None where it is absent.
+    pub fn read(&self, id: ValuesId, path: &[Step]) -> Result<Option<String>, BadId> {
+        let wanted = |key: &str| match path.first() {
+            Some(Step::Key(first)) => first == key || has_token(first),
+            _ => true,
+        };
+        Ok(self.load(self.values(id)?, None, &wanted).at(path).map(Value::to_json))
+    }
+
+    /// Where two sets of values differ, ordered by path.
+    pub fn diff(&self, before: ValuesId, after: ValuesId) -> Result<Vec<Difference>, BadId> {
+        let (before, after) = (self.values(before)?, self.values(after)?);
+        let all_known = [before, after].iter().all(|side| self.part(side, side.unknown).is_empty());
+        if all_known && self.part(before, before.text) == self.part(after, after.text) {
+            return Ok(Vec::new());
+        }
+        Ok(diff::diff(&self.load(before, Some(after), &|_| true), &self.load(after, Some(before), &|_| true)))
+    }
+
+    /// The id, link and name among a set of values.
+    pub fn identify(&self, id: ValuesId) -> Result<Identity, BadId> {
+        let values = self.values(id)?;
+        let wanted = |key: &str| identity::is_wanted(&values.resource_type, key);
+        Ok(identity::identify(&values.resource_type, &self.load(values, None, &wanted)))
+    }
+
+    /// Where managed objects hold any of `texts` as a whole value before their change.
+    /// It compares redacted values, so that a policy cannot try guesses against a secret.
+    pub fn holders(&self, texts: &[String]) -> Vec<Holder> {
+        let mut wanted: HashMap<&str, Vec<u32>> = HashMap::default();
+        for (position, text) in (0..).zip(texts) {
+            wanted.entry(text).or_default().push(position);
+        }
+        let wants_tokens = texts.iter().any(|text| has_token(text));
+        let mut holders = Vec::new();
+        for (change, entry) in (0..).zip(self.changes()).filter(|(_, entry)| entry.instance.managed) {
+            let Some(values) = entry.before.and_then(|id| self.values(id).ok()) else { continue };
+            let mut tokens = Lexer::new(self.part(values, values.text));
+            if wants_tokens
+                || tokens.any(|token| matches!(token, Token::Quoted(text) if wanted.contains_key(&*unquote(text))))
+            {
+                each_text(&self.load(values, None, &|_| true), &mut Vec::new(), &mut |path, text| {
+                    let asked = wanted.get(text).into_iter().flatten();
+                    holders.extend(asked.map(|&text| Holder { text, change, path: path.clone() }));
+                });
+            }
+        }
+        holders
+    }
+
+    /// The addresses of the changes in which a changed value is hidden.
+    pub fn hidden_changes(&self) -> Vec<String> {
+        let changing = self.changes().iter().filter(|change| !matches!(change.action, Action::NoOp | Action::Read));
+        let hidden = changing.filter(|change| match (change.before, change.after) {
+            (Some(before), Some(after)) => self
+                .diff(before, after)
+                .into_iter()
+                .flatten()
+                .any(|difference| difference.before.iter().chain(&difference.after).any(|json| has_token(json))),
+            (Some(only), None) | (None, Some(only)) => {
+                matches!(self.read(only, &[]), Ok(Some(json)) if has_token(&json))
+            }
+            (None, None) => false,
+        });
+        hidden.map(|change| change.instance.address.clone()).collect()
+    }
+
+    fn values(&self, id: ValuesId) -> Result<&Values, BadId> {
+        self.shared.plan.values.get(id as usize).ok_or(BadId(id))
+    }
+
+    fn part(&self, values: &Values, span: Span) -> &str {
+        if values.in_state { span.in_text(&self.shared.state_text) } else { self.text(span) }
+    }
+
+    /// Parses and redacts the wanted attributes. The masks of `other` apply too, so that equal values stay equal.
+    fn load(&self, values: &Values, other: Option<&Values>, wanted: &dyn Fn(&str) -> bool) -> Value<'_> {
+        let mut value = Value::parse_members(self.part(values, values.text), wanted);
+        value.mark_unknown(Value::parse_members(self.part(values, values.unknown), wanted));
+        if !self.revealed {
+            let owners = std::iter::once(values).chain(other);
+            let mut masks: Vec<&str> =
+                owners.flat_map(|owner| owner.masks.map(|mask| self.part(owner, mask))).collect();
+            masks.dedup();
+            for mask in masks.into_iter().filter(|mask| !mask.is_empty()) {
+                under_mask("", &mut value, &Value::parse_members(mask, wanted), &mut Hide);
+            }
+            self.shared.secrets.hide_unmarked("", &mut value);
+        }
+        value
+    }
+}
+
+fn each_text(value: &Value<'_>, path: &mut Path, visit: &mut dyn FnMut(&Path, &str)) {
+    value.text().into_iter().for_each(|text| visit(path, text));
+    let items = (0..).map(Step::Index).zip(value.items());
+    let members = value.members().iter().map(|(key, member)| (Step::Key(key.to_string()), member));
+    for (step, inner) in items.chain(members) {
+        path.push(step);
+        each_text(inner, path, visit);
+        path.pop();
+    }
+}
