@@ -1,1 +1,81 @@
-//! Runs planvet policies in a WebAssembly sandbox.
+//! Runs planvet policies in a WebAssembly sandbox. It knows no rule.
+
+mod bindings;
+mod cache;
+mod contract;
+mod error;
+mod findings;
+mod guest;
+mod limits;
+mod policy;
+mod queries;
+mod to_guest;
+mod wasi;
+
+use std::path::PathBuf;
+
+use wasmtime::Engine;
+use wasmtime::component::Component;
+
+pub use crate::contract::WIT_VERSION;
+pub use crate::error::PolicyError;
+use crate::error::{Fault, Quote};
+pub use crate::findings::Description;
+pub use crate::limits::{Limits, MAX_POLICY_BYTES};
+pub use crate::policy::{Outcome, Policy};
+
+/// Loads policies. One serves a whole run.
+pub struct Host {
+    engine: Engine,
+    cache: Option<PathBuf>,
+}
+
+impl Host {
+    /// `cache` is a folder of planvet's own for compiled policies. It is made when first needed.
+    pub fn new(cache: Option<PathBuf>) -> Result<Self, PolicyError> {
+        let start = || -> wasmtime::Result<Engine> {
+            let engine = planvet_engine::engine()?;
+            guest::start_ticking(&engine)?;
+            Ok(engine)
+        };
+        let engine = start().map_err(|error| PolicyError::new("engine", Fault::Engine(Quote::of(&error))))?;
+        Ok(Self { engine, cache })
+    }
+
+    /// The built-in rules. Nothing is compiled.
+    pub fn builtin(&self) -> Result<Policy, PolicyError> {
+        precompiled("builtin", planvet_engine::builtin(&self.engine))
+    }
+
+    /// The Rego interpreter, which takes its sources as settings. Nothing is compiled.
+    pub fn rego(&self) -> Result<Policy, PolicyError> {
+        precompiled("rego", planvet_engine::rego(&self.engine))
+    }
+
+    /// A user's component. `on_compile` is called first if it is not in the cache, as compiling can take seconds.
+    pub fn load(&self, name: &str, bytes: &[u8], on_compile: &dyn Fn()) -> Result<Policy, PolicyError> {
+        let policy = self.compile(bytes, on_compile).and_then(|component| Policy::link(name, &component));
+        policy.map_err(|fault| PolicyError::new(name, fault))
+    }
+
+    fn compile(&self, bytes: &[u8], on_compile: &dyn Fn()) -> Result<Component, Fault> {
+        contract::check_header(bytes)?;
+        let entry = self.cache.as_deref().and_then(|folder| cache::Entry::new(folder, &self.engine, bytes));
+        if let Some(component) = entry.as_ref().and_then(|entry| entry.load(&self.engine)) {
+            return Ok(component);
+        }
+        on_compile();
+        let component =
+            Component::from_binary(&self.engine, bytes).map_err(|error| Fault::Invalid(Quote::of(&error)))?;
+        if let Some(entry) = entry {
+            // A read-only or full disk only makes the next run slower.
+            let _ = entry.store(&component);
+        }
+        Ok(component)
+    }
+}
+
+fn precompiled(name: &str, component: wasmtime::Result<Component>) -> Result<Policy, PolicyError> {
+    let component = component.map_err(|error| Fault::Engine(Quote::of(&error)));
+    component.and_then(|component| Policy::link(name, &component)).map_err(|fault| PolicyError::new(name, fault))
+}

@@ -1,0 +1,114 @@
+//! The state of one call into a policy, and the store that confines it.
+
+use std::time::{Duration, Instant};
+
+use planvet_plan::{View, hide_tokens};
+use wasmtime::{Engine, Store, UpdateDeadline};
+
+use crate::bindings::{metadata, report, types};
+use crate::error::{Fault, Quote};
+use crate::findings::Findings;
+use crate::limits::{Limits, MAX_ARGUMENT_BYTES, MAX_HANDLES, MAX_LOG_BYTES, MemoryMeter};
+use crate::wasi::Wasi;
+
+/// How often a running guest is made to look at its deadline.
+const TICK: Duration = Duration::from_millis(50);
+
+/// Starts the thread that interrupts this engine's guests. It ends with the engine.
+pub(crate) fn start_ticking(engine: &Engine) -> std::io::Result<()> {
+    let engine = engine.weak();
+    let tick = move || {
+        while engine.upgrade().map(|engine| engine.increment_epoch()).is_some() {
+            std::thread::sleep(TICK);
+        }
+    };
+    std::thread::Builder::new().name("deadline".into()).spawn(tick).map(drop)
+}
+
+/// What only `check` may use.
+pub(crate) struct Checking {
+    pub(crate) view: View,
+    pub(crate) findings: Findings,
+}
+
+/// All that the host keeps for one call.
+pub(crate) struct Guest {
+    pub(crate) limits: Limits,
+    pub(crate) started: Instant,
+    pub(crate) meter: MemoryMeter,
+    pub(crate) checking: Option<Checking>,
+    pub(crate) logs: Vec<String>,
+    log_bytes: usize,
+    wasi: Option<Box<Wasi>>,
+}
+
+impl Guest {
+    /// A fresh store, whose time runs from now.
+    pub(crate) fn store(engine: &Engine, limits: Limits, checking: Option<Checking>) -> Store<Self> {
+        let meter = MemoryMeter::new(limits.memory);
+        let guest =
+            Self { limits, started: Instant::now(), meter, checking, logs: Vec::new(), log_bytes: 0, wasi: None };
+        let mut store = Store::new(engine, guest);
+        store.limiter(|guest| &mut guest.meter);
+        store.set_hostcall_fuel(MAX_ARGUMENT_BYTES);
+        store.set_max_component_handles(MAX_HANDLES);
+        store.set_epoch_deadline(1);
+        store.epoch_deadline_callback(|store| {
+            store.data().check_deadline()?;
+            Ok(UpdateDeadline::Continue(1))
+        });
+        store
+    }
+
+    /// wasmtime interrupts only loops and calls within the guest, so each host call asks too.
+    fn check_deadline(&self) -> Result<(), Fault> {
+        if self.started.elapsed() > self.limits.time { Err(Fault::Time(self.limits.time)) } else { Ok(()) }
+    }
+
+    fn checking(&mut self) -> Result<&mut Checking, Fault> {
+        self.check_deadline()?;
+        self.checking.as_mut().ok_or(Fault::OutsideCheck)
+    }
+
+    pub(crate) fn view(&mut self) -> Result<&View, Fault> {
+        Ok(&self.checking()?.view)
+    }
+
+    /// Made on first use, so that a policy without WASI does not pay for it.
+    pub(crate) fn wasi(&mut self) -> &mut Wasi {
+        self.wasi.get_or_insert_with(|| Box::new(Wasi::new()))
+    }
+
+    /// Adds what the guest printed to its log, and returns its standard error.
+    pub(crate) fn collect_output(&mut self) -> Result<String, Fault> {
+        let Some(wasi) = self.wasi.take() else { return Ok(String::new()) };
+        let [stdout, stderr] = wasi.output()?;
+        self.logs.extend(stdout.lines().chain(stderr.lines()).map(|line| hide_tokens(line).into_owned()));
+        Ok(stderr)
+    }
+}
+
+impl types::Host for Guest {}
+
+impl metadata::Host for Guest {}
+
+impl report::Host for Guest {
+    fn emit(&mut self, finding: report::Finding) -> wasmtime::Result<()> {
+        Ok(self.checking()?.findings.add(finding)?)
+    }
+
+    fn log(&mut self, message: String) -> wasmtime::Result<()> {
+        self.check_deadline()?;
+        // An empty line takes room too.
+        self.log_bytes += message.len() + size_of::<String>();
+        if self.log_bytes > MAX_LOG_BYTES {
+            return Err(Fault::LogFlood.into());
+        }
+        self.logs.push(hide_tokens(&message).into_owned());
+        Ok(())
+    }
+
+    fn abort(&mut self, message: String) -> wasmtime::Result<()> {
+        Err(Fault::Aborted(Quote::new(&message)).into())
+    }
+}

@@ -1,0 +1,126 @@
+//! A linked policy, and the two calls into it.
+
+use std::collections::HashSet;
+use std::sync::{PoisonError, RwLock};
+use std::time::Duration;
+
+use planvet_plan::View;
+use planvet_plan::finding::{Finding, Rule};
+use wasmtime::Store;
+use wasmtime::component::{Component, ComponentNamedList, HasSelf, InstancePre, Lift, Linker, Lower};
+
+use crate::bindings::{self, metadata};
+use crate::error::{Fault, PolicyError, Quote};
+use crate::findings::{Description, Findings};
+use crate::guest::{Checking, Guest};
+use crate::limits::Limits;
+use crate::{contract, wasi};
+
+/// A policy that is ready to run. Each call gets a fresh instance, so calls may run in parallel.
+pub struct Policy {
+    name: String,
+    linked: InstancePre<Guest>,
+    /// The rule ids that `describe` has given.
+    declared: RwLock<HashSet<String>>,
+}
+
+/// What came of one `check`.
+#[derive(Debug)]
+pub struct Outcome {
+    /// In the order reported. After an error, those made before it; none after a timeout or a flood.
+    pub findings: Vec<Finding>,
+    /// Its log lines, then its standard output and standard error.
+    pub logs: Vec<String>,
+    /// Wall time.
+    pub elapsed: Duration,
+    /// Bytes of guest memory.
+    pub peak_memory: usize,
+    /// Set if the plan was not fully checked.
+    pub error: Option<PolicyError>,
+}
+
+impl Policy {
+    pub(crate) fn link(name: &str, component: &Component) -> Result<Self, Fault> {
+        let imports = contract::imports(component);
+        contract::check_imports(&imports)?;
+        contract::check_exports(component)?;
+        let link = || {
+            let mut linker = Linker::new(component.engine());
+            bindings::Policy::add_to_linker::<Guest, HasSelf<Guest>>(&mut linker, |guest| guest)?;
+            if imports.iter().any(|import| wasi::is_wasi(import)) {
+                wasi::link(&mut linker, component)?;
+            }
+            linker.instantiate_pre(component)
+        };
+        let linked = link().map_err(|error| Fault::MistypedImport(Quote::of(&error)))?;
+        Ok(Self { name: name.to_owned(), linked, declared: RwLock::default() })
+    }
+
+    /// The name that it was loaded under.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The interfaces that it imports, such as `planvet:policy/plan@1.0.0`.
+    pub fn imports(&self) -> Vec<String> {
+        contract::imports(self.linked.component())
+    }
+
+    /// The version of `planvet:policy` that it was built against. None if it imports nothing from it.
+    pub fn wit_version(&self) -> Option<String> {
+        self.imports().iter().find_map(|import| contract::split_own(import)).map(|(_, version)| version.to_owned())
+    }
+
+    /// Has the policy validate its settings and list its rules.
+    pub fn describe(&self, settings: &str, limits: Limits) -> Result<Description, PolicyError> {
+        let mut store = Guest::store(self.linked.engine(), limits, None);
+        let answer = self.call::<_, metadata::Description>(&mut store, "describe", (settings,));
+        let description =
+            self.conclude(store.data_mut(), answer.and_then(|given| Description::checked(given, limits)))?;
+        let mut declared = self.declared.write().unwrap_or_else(PoisonError::into_inner);
+        declared.extend(description.rules.iter().map(|rule| rule.id.clone()));
+        Ok(description)
+    }
+
+    /// Runs these rules over one plan. Findings for its other rules, as `describe` gave them, are dropped.
+    pub fn check(&self, view: &View, settings: &str, rules: &[Rule], limits: Limits) -> Outcome {
+        let findings = Findings::new(&self.declared.read().unwrap_or_else(PoisonError::into_inner), rules, limits);
+        let mut store = Guest::store(self.linked.engine(), limits, Some(Checking { view: view.clone(), findings }));
+        let ids: Vec<&str> = rules.iter().map(|rule| rule.id.as_str()).collect();
+        let answer = self.call::<_, ()>(&mut store, "check", (settings, ids.as_slice()));
+
+        let mut guest = store.into_data();
+        let spoilt = answer.as_ref().is_err_and(Fault::spoils_findings);
+        let error = self.conclude(&mut guest, answer).err();
+        Outcome {
+            findings: guest.checking.filter(|_| !spoilt).map(|checking| checking.findings.list).unwrap_or_default(),
+            logs: guest.logs,
+            elapsed: guest.started.elapsed(),
+            peak_memory: guest.meter.used(),
+            error,
+        }
+    }
+
+    fn call<Arguments, Answer>(
+        &self,
+        store: &mut Store<Guest>,
+        export: &'static str,
+        arguments: Arguments,
+    ) -> Result<Answer, Fault>
+    where
+        Arguments: ComponentNamedList + Lower,
+        Answer: Lift + 'static,
+    {
+        let instance = self.linked.instantiate(&mut *store).map_err(|error| Fault::of_call(&error))?;
+        let function = instance.get_typed_func::<Arguments, (Result<Answer, String>,)>(&mut *store, export);
+        let function = function.map_err(|_| Fault::MistypedExport(export))?;
+        let (answer,) = function.call(store, arguments).map_err(|error| Fault::of_call(&error))?;
+        answer.map_err(|message| Fault::Returned(Quote::new(&message)))
+    }
+
+    /// Gathers what the guest printed. A flood of it is the fault, whatever the guest did once its writes failed.
+    fn conclude<T>(&self, guest: &mut Guest, answer: Result<T, Fault>) -> Result<T, PolicyError> {
+        let stderr = guest.collect_output().map_err(|fault| PolicyError::new(&self.name, fault))?;
+        answer.map_err(|fault| PolicyError::new(&self.name, fault).with_stderr(&stderr))
+    }
+}
