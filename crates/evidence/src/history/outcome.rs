@@ -1,0 +1,173 @@
+//! What an apply did, from its redacted plan and the state after it.
+
+use std::collections::HashMap;
+
+use planvet_plan::{self as plan, Action, Object, Step, ValuesId, View, has_token, storable};
+use serde_json::Value as Json;
+use serde_json::value::RawValue;
+
+use super::entry::{Basis, Change, Deed, Value};
+
+/// Ids are often longer than other values worth keeping: an Azure id has several hundred characters.
+const MAX_ID_BYTES: usize = 1024;
+
+/// The changes to store. Under [`Basis::Plan`] the plan is believed; otherwise the state decides.
+pub(super) fn changes(view: &View, basis: Basis) -> Vec<Change> {
+    let mut state = HashMap::<&str, Vec<&Object>>::new();
+    for object in view.state().iter().flat_map(|state| &state.objects) {
+        state.entry(&object.instance.address).or_default().push(object);
+    }
+    let outcome = Outcome { view, basis, state };
+    let mut changes = Vec::new();
+    // An object that vanished outside gets no planned delete, and would otherwise live on in history.
+    for gone in view.drift().iter().filter(|drift| drift.instance.managed && drift.action == Action::Delete) {
+        changes.push(outcome.change(Deed::Delete, gone, gone.before));
+    }
+    for planned in view.changes().iter().filter(|change| change.instance.managed) {
+        outcome.add(planned, &mut changes);
+    }
+    changes
+}
+
+struct Outcome<'a> {
+    view: &'a View,
+    basis: Basis,
+    state: HashMap<&'a str, Vec<&'a Object>>,
+}
+
+impl Outcome<'_> {
+    fn add(&self, planned: &plan::Change, changes: &mut Vec<Change>) {
+        let (ends, creates) = match planned.action {
+            Action::Read | Action::Unrecognised => return,
+            Action::NoOp | Action::Update => return changes.extend(self.kept(planned)),
+            Action::Create => (None, true),
+            Action::Delete => (Some(Deed::Delete), false),
+            Action::Forget => (Some(Deed::Forget), false),
+            Action::DeleteThenCreate | Action::CreateThenDelete => (Some(Deed::Delete), true),
+            Action::CreateAndForget => (Some(Deed::Forget), true),
+        };
+        let survivor = ends.and_then(|_| self.survivor(planned, creates));
+        if let Some(deed) = ends {
+            changes.push(self.change(if survivor.is_some() { Deed::Seen } else { deed }, planned, planned.before));
+        }
+        let new = self.result(planned).filter(|&values| survivor != Some(values));
+        if creates && new.is_some() {
+            changes.push(Change { from: None, ..self.change(Deed::Create, planned, new) });
+        }
+    }
+
+    /// A no-op or an update.
+    fn kept(&self, planned: &plan::Change) -> Option<Change> {
+        let result = self.result(planned);
+        if result.is_none() && self.basis == Basis::Partial {
+            return None;
+        }
+        let mut change = self.change(Deed::Seen, planned, result.or(planned.after));
+        change.id = change.id.or_else(|| self.change(Deed::Seen, planned, planned.before).id);
+        if planned.action == Action::Update {
+            change.values = self.values(planned, result.filter(|_| self.basis != Basis::Plan));
+            if self.basis == Basis::Partial {
+                // An update that was never tried must not look like one that was ignored.
+                change.values.retain(|value| value.held == Some(true));
+            }
+            if !change.values.is_empty() {
+                change.action = Deed::Update;
+            }
+        }
+        Some(change)
+    }
+
+    fn objects(&self, planned: &plan::Change) -> impl Iterator<Item = &Object> {
+        self.state.get(planned.instance.address.as_str()).into_iter().flatten().copied()
+    }
+
+    /// The values at the change's address after the apply.
+    fn result(&self, planned: &plan::Change) -> Option<ValuesId> {
+        match self.basis {
+            Basis::Plan => planned.after,
+            _ => self.objects(planned).find(|object| object.instance.deposed.is_none()).map(|object| object.values),
+        }
+    }
+
+    /// The object that was to go, if the state still holds it.
+    fn survivor(&self, planned: &plan::Change, replaced: bool) -> Option<ValuesId> {
+        let before = planned.before.filter(|_| self.basis != Basis::Plan)?;
+        let id = |values| self.view.identify(values).ok().and_then(|identity| identity.id);
+        let same = |object: &&Object| {
+            if planned.instance.deposed.is_some() {
+                return object.instance.deposed == planned.instance.deposed;
+            }
+            // Where the id is the name, a replacement has the id of the object that it replaces.
+            let differs = || self.view.diff(before, object.values).is_ok_and(|found| !found.is_empty());
+            id(object.values) == id(before) && !(replaced && object.instance.deposed.is_none() && differs())
+        };
+        self.objects(planned).find(same).map(|object| object.values)
+    }
+
+    fn change(&self, action: Deed, planned: &plan::Change, values: Option<ValuesId>) -> Change {
+        let identity = values.and_then(|values| self.view.identify(values).ok()).unwrap_or_default();
+        let plain = |text: &String| !has_token(text) && text.len() <= MAX_ID_BYTES && !text.contains('\n');
+        Change {
+            action,
+            address: self.view.mask(&planned.instance.address),
+            resource_type: planned.instance.resource_type.clone(),
+            from: planned.previous_address.as_ref().map(|address| self.view.mask(address)),
+            id: identity.id.filter(plain),
+            name: identity.name.filter(plain),
+            values: Vec::new(),
+        }
+    }
+
+    fn values(&self, planned: &plan::Change, result: Option<ValuesId>) -> Vec<Value> {
+        let differences = planned.before.zip(planned.after).and_then(|(a, b)| self.view.diff(a, b).ok());
+        let values = differences.unwrap_or_default().into_iter().map(|difference| {
+            let before = difference.before.as_deref().unwrap_or("null");
+            let after = difference.after.as_deref().unwrap_or("null");
+            let found = result.and_then(|values| self.view.read(values, &difference.path).ok());
+            let hide = |step: &Step| match step {
+                Step::Key(key) => Step::Key(self.view.mask(key)),
+                Step::Index(index) => Step::Index(*index),
+            };
+            Value {
+                path: difference.path.iter().map(hide).collect(),
+                before: keep(&difference.path, before),
+                after: keep(&difference.path, after),
+                held: found.and_then(|found| held(after, found.as_deref().unwrap_or("null"))),
+            }
+        });
+        values.collect()
+    }
+}
+
+fn keep(path: &[Step], json: &str) -> Option<Box<RawValue>> {
+    let safe = storable(path, json) && !has_token(json) && !json.contains("\"$unknown\"");
+    // Raw line breaks in JSON are only ever spacing, and an entry is one line.
+    safe.then(|| RawValue::from_string(json.replace(['\n', '\r'], "")).ok())?
+}
+
+/// None where nothing was promised.
+fn held(planned: &str, found: &str) -> Option<bool> {
+    let planned: Json = serde_json::from_str(planned).ok().filter(|planned| !is_unknown(planned))?;
+    Some(fulfils(&planned, &serde_json::from_str(found).ok()?))
+}
+
+fn is_unknown(value: &Json) -> bool {
+    value.get("$unknown").is_some()
+}
+
+fn fulfils(planned: &Json, found: &Json) -> bool {
+    let empty = |value: &Json| {
+        value.is_null() || value == "" || value.as_array().is_some_and(Vec::is_empty) || *value == serde_json::json!({})
+    };
+    match (planned, found) {
+        _ if is_unknown(planned) => true,
+        (Json::Array(planned), Json::Array(found)) => {
+            planned.len() == found.len() && planned.iter().zip(found).all(|(planned, found)| fulfils(planned, found))
+        }
+        (Json::Object(members), Json::Object(others)) => members
+            .keys()
+            .chain(others.keys().filter(|key| !members.contains_key(*key)))
+            .all(|key| fulfils(&planned[key], &found[key])),
+        _ => planned == found || (empty(planned) && empty(found)),
+    }
+}

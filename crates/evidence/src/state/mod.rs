@@ -1,0 +1,111 @@
+//! States, recognised by content. A backend's wrapping is taken off, then the state is read.
+
+mod consul;
+mod kubernetes;
+mod raw;
+
+use std::collections::BTreeMap;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use planvet_plan::{StoredState, decode};
+use serde_json::value::RawValue;
+
+use crate::error::nearest;
+use crate::{Error, SavedPlan};
+
+const PULL: &str = "give the output of `terraform state pull` or `tofu state pull`";
+
+/// The top level of a JSON object.
+type Keys<'a> = BTreeMap<String, &'a RawValue>;
+
+/// Reads the file given with `--state`: raw state, `show -json` state, Kubernetes Secrets or
+/// Consul values, each also as gzip.
+pub fn read_state(bytes: Vec<u8>) -> Result<StoredState, Error> {
+    if SavedPlan::recognises(&bytes) {
+        return Err(Error::new("this is a saved plan or another zip, not a state").help(PULL));
+    }
+    let text = decode(bytes)?;
+    let inner = match text.trim_start().as_bytes().first() {
+        None => return read_bare(&text),
+        Some(b'[') => consul::unwrap(&text)?,
+        Some(b'{') => {
+            let keys: Keys = serde_json::from_str(&text)?;
+            if !keys.contains_key("kind") {
+                return read_object(&text, &keys);
+            }
+            decode(kubernetes::unwrap(vec![serde_json::from_str(&text)?])?)?
+        }
+        // `kubectl -o jsonpath` and `consul kv get -base64` print the bare value.
+        Some(_) if text.starts_with("H4sI") || text.starts_with("ey") || text.starts_with("ew") => {
+            decode(from_base64(&text)?)?
+        }
+        Some(_) => decode(kubernetes::unwrap(kubernetes::from_yaml(&text)?)?)?,
+    };
+    read_bare(&inner)
+}
+
+fn read_bare(text: &str) -> Result<StoredState, Error> {
+    if text.trim().is_empty() {
+        let help = "`state pull` prints nothing where it finds no state: check the backend and the workspace";
+        return Err(Error::new("the state is empty").help(help));
+    }
+    read_object(text, &serde_json::from_str(text)?)
+}
+
+fn read_object(text: &str, keys: &Keys) -> Result<StoredState, Error> {
+    let has = |key: &str| keys.contains_key(key);
+    if has("encrypted_data") {
+        return Err(Error::new("the state is encrypted").help("give the output of `tofu show -json`"));
+    }
+    if has("current-hash") {
+        let help = "give the output of `consul kv export PATH`, which holds the chunks too";
+        return Err(Error::new("this Consul value only points to the state's chunks").help(help));
+    }
+    if has("planned_values") || has("resource_changes") {
+        return Err(Error::new("this is a plan, not a state").help(PULL));
+    }
+    if has("format_version") && (has("values") || keys.keys().all(|key| key.ends_with("_version"))) {
+        return StoredState::from_shown(text).map_err(Error::new);
+    }
+    if has("backend") && !has("resources") {
+        return Err(Error::new("this is the backend's settings from `.terraform`, not a state").help(PULL));
+    }
+    match keys.get("version").and_then(|version| version.get().parse::<u32>().ok()) {
+        Some(4) => misspelt_key(text, keys).map_or_else(|| raw::read(text), Err),
+        Some(old @ 1..=3) if has("modules") => Err(Error::new(format!("state version {old} is too old"))
+            .help("run `terraform state pull` with Terraform 0.12 or later, which upgrades it")),
+        Some(new @ 5..) if has("lineage") => {
+            Err(Error::new(format!("state version {new} is too new")).help("give the output of `terraform show -json`"))
+        }
+        _ => Err(unrecognised()),
+    }
+}
+
+/// Unknown keys are allowed, since the tools add some, but not in place of one that is needed.
+fn misspelt_key(text: &str, keys: &Keys) -> Option<Error> {
+    let missing = ["lineage", "serial", "resources"].into_iter().filter(|key| !keys.contains_key(*key));
+    keys.keys().find_map(|key| {
+        let meant = nearest(key, missing.clone())?;
+        let line = text.lines().position(|line| line.contains(&format!("{key:?}")))? + 1;
+        Some(Error::new(format!("line {line}: unknown key {key:?}")).help(format!("did you mean {meant:?}?")))
+    })
+}
+
+fn unrecognised() -> Error {
+    Error::new("this is not a state, a Kubernetes Secret or a Consul export").help(PULL)
+}
+
+fn from_base64(text: &str) -> Result<Vec<u8>, Error> {
+    let digits: Vec<u8> = text.bytes().filter(|byte| !byte.is_ascii_whitespace()).collect();
+    STANDARD.decode(digits).map_err(|_| Error::new("the stored state is not valid base64"))
+}
+
+/// The only state in a listing. To pick one of several could compare the plan with another stack.
+fn only<T>(states: BTreeMap<String, T>, none: &str, narrow: &str) -> Result<T, Error> {
+    if states.len() > 1 {
+        let names: Vec<_> = states.keys().take(5).map(|name| format!("{name:.100?}")).collect();
+        return Err(Error::new(format!("it holds {} states ({})", states.len(), names.join(", "))).help(narrow));
+    }
+    states.into_values().next().ok_or_else(|| Error::new("it holds no state").help(none))
+}
