@@ -1,0 +1,56 @@
+//! Reads the messages out of a rule's value.
+
+use anyhow::{Result, bail};
+use regorus::Value;
+
+use crate::rules::Rule;
+
+pub struct Message {
+    pub text: String,
+    /// The result's own fields that may hold an address.
+    pub names: Vec<String>,
+    /// The rule may be a mere helper, so this must not block.
+    pub doubtful: bool,
+}
+
+impl Message {
+    fn new(text: &str) -> Self {
+        Self { text: text.to_owned(), names: Vec::new(), doubtful: false }
+    }
+}
+
+pub fn messages(rule: &Rule, value: &Value) -> Result<Vec<Message>> {
+    let results: Vec<_> = match value {
+        Value::Set(results) => results.iter().collect(),
+        Value::Array(results) => results.iter().collect(),
+        Value::Undefined | Value::Bool(false) => Vec::new(),
+        // conftest passes over all of these in silence.
+        _ if rule.suffix.is_empty() => {
+            bail!("`{}` holds, but is not a set of messages; write `{} contains msg if`", rule.id, rule.name)
+        }
+        Value::Bool(true) => {
+            let text = format!("`{}` is true, but gives no message", rule.id);
+            return Ok(vec![Message { doubtful: true, ..Message::new(&text) }]);
+        }
+        // A constant such as `warn_threshold := 5`.
+        _ => Vec::new(),
+    };
+    let mut messages = Vec::new();
+    for result in results {
+        match (result, &result["msg"]) {
+            (Value::String(text), _) => messages.push(Message::new(text)),
+            (_, Value::String(text)) => messages.push(Message { names: names(result), ..Message::new(text) }),
+            (Value::Object(_), _) => bail!("a result of `{}` is an object without a string `msg`", rule.id),
+            _ if rule.suffix.is_empty() => bail!("a result of `{}` is neither a string nor an object", rule.id),
+            // A constant such as `deny_ports := {22, 3389}`.
+            _ => {}
+        }
+    }
+    messages.retain(|message| !message.text.is_empty());
+    Ok(messages)
+}
+
+fn names(result: &Value) -> Vec<String> {
+    let fields = [result, &result["details"]].into_iter().flat_map(|holder| [&holder["address"], &holder["resource"]]);
+    fields.filter_map(|field| Some(field.as_string().ok()?.to_string())).collect()
+}
