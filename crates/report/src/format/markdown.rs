@@ -1,0 +1,243 @@
+//! Markdown for a pull-request comment or a step summary.
+
+use planvet_plan::finding::Level;
+
+use super::markup::{code, escape, fenced, mermaid_label, sentences};
+use crate::cure::Steps;
+use crate::fold::{Branch, Story, stories};
+use crate::listing::{evidence_line, headline};
+use crate::model::{Entry, PlanReport, Report, Verdict};
+use crate::summary;
+use crate::text::{clip, counted};
+
+/// In bytes. GitHub takes 65,535 characters; the rest is room for a line that a workflow adds.
+pub(super) const COMMENT_LIMIT: usize = 65_000;
+/// GitHub drops a step's summary above 1 MiB, and one step may run planvet several times.
+pub(super) const STEP_SUMMARY_LIMIT: usize = 250_000;
+
+/// Room kept for the lines that say what was left out.
+const RESERVE: usize = 600;
+const MAX_PLAN_ROWS: usize = 40;
+const MAX_CHANGE_ROWS: usize = 100;
+const MAX_LISTED: usize = 10;
+const MAX_BRANCHES: usize = 16;
+const MAX_STEP_BYTES: usize = 3000;
+
+pub(super) fn render(report: &Report, limit: usize) -> String {
+    let icon = match report.verdict() {
+        Verdict::Pass => "✅",
+        Verdict::Blocked => "⛔",
+        Verdict::Failed => "❗",
+    };
+    let mut page =
+        Page { text: format!("## {icon} planvet · {}\n\n", summary::verdict(report)), limit: limit - RESERVE };
+    let errors =
+        report.errors.iter().map(|it| format!("- **Not checked:** {}\n", sentences(&summary::failure_with_help(it))));
+    page.list(errors, limit / 3, "problem");
+    page.plans(report);
+    page.stories(report);
+    let notices = summary::notices(report).map(|notice| format!("- **Notice:** {}\n", sentences(&notice)));
+    page.list(notices, limit / 10, "notice");
+    for plan in &report.plans {
+        page.add(&change_table(plan));
+    }
+    page.text.trim_end().to_owned() + "\n"
+}
+
+struct Page {
+    text: String,
+    limit: usize,
+}
+
+impl Page {
+    /// Adds all of `part` or, if it does not fit, none.
+    fn add(&mut self, part: &str) -> bool {
+        let fits = self.text.len() + part.len() <= self.limit;
+        if fits {
+            self.text.push_str(part);
+        }
+        fits
+    }
+
+    /// Adds the lines that fit into `share` bytes, then a count of the others.
+    fn list(&mut self, lines: impl Iterator<Item = String>, share: usize, noun: &str) {
+        let start = self.text.len();
+        let left_out = lines.filter(|line| self.text.len() + line.len() > start + share || !self.add(line)).count();
+        if self.text.len() > start {
+            self.text.push('\n');
+        }
+        self.left_out(left_out, noun);
+    }
+
+    fn left_out(&mut self, count: usize, noun: &str) {
+        if count > 0 {
+            self.text += &format!("… and {}. `--format json` lists all.\n\n", counted(count, &format!("more {noun}")));
+        }
+    }
+
+    fn plans(&mut self, report: &Report) {
+        if report.plans.is_empty() {
+            return;
+        }
+        let mut plans: Vec<_> = report.plans.iter().collect();
+        plans.sort_by_cached_key(|plan| {
+            (!plan.partial, !plan.entries.iter().any(|it| plan.blocks(it)), plan.entries.is_empty())
+        });
+        let row = |plan: &&PlanReport| {
+            let config = plan.config.as_deref().map(|config| format!(" with {}", code(config))).unwrap_or_default();
+            let partial = if plan.partial { ", **only partly checked**" } else { "" };
+            let findings = summary::findings(std::slice::from_ref(*plan));
+            format!("| {}{config} | {} | {findings}{partial} |\n", code(&plan.label), summary::changes(plan))
+        };
+        self.text += "| Plan | Changes | Findings |\n| --- | --- | --- |\n";
+        self.list(plans.iter().take(MAX_PLAN_ROWS).map(row), self.limit / 6, "plan");
+        self.left_out(plans.len().saturating_sub(MAX_PLAN_ROWS), "plan");
+    }
+
+    /// Worst first: in full while a quarter of the room is left, then a line each.
+    fn stories(&mut self, report: &Report) {
+        let of_plan = |plan| stories(plan).into_iter().map(move |story| (plan, story));
+        let mut all: Vec<_> = report.plans.iter().flat_map(of_plan).collect();
+        all.sort_by_key(|(_, story)| story.rank());
+        let place = |plan: &PlanReport| {
+            if report.plans.len() > 1 { format!(" in {}", code(&plan.label)) } else { String::new() }
+        };
+        let mut all = all.iter().peekable();
+        while let Some((plan, story)) = all.peek() {
+            let section = section(plan, story, &place(plan));
+            if story.lead.waived.is_some() || self.text.len() + section.len() > self.limit / 4 * 3 {
+                break;
+            }
+            self.text += &section;
+            all.next();
+        }
+        while all.next_if(|(plan, story)| self.add(&brief(story.lead, &place(plan), story.size() - 1))).is_some() {}
+        if !self.text.ends_with("\n\n") {
+            self.text.push('\n');
+        }
+        self.left_out(all.map(|(_, story)| story.size()).sum(), "finding");
+    }
+}
+
+fn icon(level: Level) -> &'static str {
+    match level {
+        Level::Error => "🔴",
+        Level::Warning => "🟠",
+        Level::Note => "🔵",
+    }
+}
+
+fn brief(entry: &Entry, place: &str, related: usize) -> String {
+    let (finding, text) = (&entry.finding, sentences(&clip(&headline(entry), 400)));
+    let related = if related > 0 { format!(" (and {})", counted(related, "related finding")) } else { String::new() };
+    match &entry.waived {
+        Some(reason) => {
+            format!("- **Waived** {}{place}: {text}{related} Reason: {}\n", code(&finding.rule), sentences(reason))
+        }
+        None => {
+            format!("- {} **{}** {}{place}: {text}{related}\n", icon(finding.level), finding.level, code(&finding.rule))
+        }
+    }
+}
+
+fn section(plan: &PlanReport, story: &Story, place: &str) -> String {
+    let finding = &story.lead.finding;
+    let address = finding.address.as_deref().map(|address| format!(" · {}", code(address))).unwrap_or_default();
+    let peers = if story.peers.is_empty() { String::new() } else { format!(" and {} more", story.peers.len()) };
+    let mut text = format!("### {} {}{address}{peers}{place}\n\n", icon(story.level), escape(&finding.rule));
+    text += &format!("**{}:** {}\n\n", title(finding.level), sentences(&finding.message));
+    if let Some(outcome) = &finding.outcome {
+        text += &format!("**On apply:** {}\n\n", sentences(outcome));
+    }
+    let (branches, left_out) = story.tree(MAX_BRANCHES);
+    if branches.iter().any(|branch| branch.parent.is_some()) {
+        text += &graph(&branches, left_out);
+    }
+    text += &bullets(story.consequences.iter().map(|entry| brief(entry, "", 0)));
+    if let Some(cure) = &finding.cure {
+        text += &format!("**Cure:** {}\n\n", sentences(cure));
+    }
+    text + &folded("Details", &details(plan, story, &branches, left_out))
+}
+
+fn title(level: Level) -> &'static str {
+    match level {
+        Level::Error => "Error",
+        Level::Warning => "Warning",
+        Level::Note => "Note",
+    }
+}
+
+fn details(plan: &PlanReport, story: &Story, branches: &[Branch], left_out: usize) -> String {
+    let mut text = String::new();
+    if let Some(at) = &story.lead.location {
+        let lines: Vec<_> = at.snippet.iter().map(|(_, line)| line.as_str()).collect();
+        text += &format!("At {}:\n\n", code(&format!("{}:{}", at.file, at.line)));
+        text += &fenced("hcl", textwrap::dedent(&lines.join("\n")).trim_end());
+    }
+    text += &bullets(story.lead.finding.evidence.iter().map(|it| format!("- {}\n", code(&evidence_line(it)))));
+    if !branches.is_empty() && branches.iter().all(|branch| branch.parent.is_none()) {
+        text += "| Object | What happens |\n| --- | --- |\n";
+        text.extend(
+            branches.iter().map(|branch| format!("| {} | {} |\n", code(branch.address), sentences(branch.what))),
+        );
+        text += &if left_out > 0 { format!("| … and {left_out} more | |\n\n") } else { "\n".to_owned() };
+    }
+    text += &bullets(story.peers.iter().map(|entry| brief(entry, "", 0)));
+    let steps = Steps::of(story.fixes(), &plan.tool, MAX_STEP_BYTES);
+    if !steps.blocks.is_empty() {
+        text += "The cure's steps:\n\n";
+    }
+    text.extend(steps.blocks.iter().map(|(language, block)| fenced(language, block)));
+    text.extend(steps.caveat.map(|caveat| format!("{caveat}\n\n")));
+    text
+}
+
+fn bullets(lines: impl ExactSizeIterator<Item = String>) -> String {
+    let count = lines.len();
+    let text: String = lines.take(MAX_LISTED).collect();
+    match count {
+        0 => text,
+        1..=MAX_LISTED => text + "\n",
+        _ => format!("{text}- … and {} more\n\n", count - MAX_LISTED),
+    }
+}
+
+fn folded(summary: &str, body: &str) -> String {
+    if body.is_empty() {
+        String::new()
+    } else {
+        format!("<details><summary>{summary}</summary>\n\n{body}</details>\n\n")
+    }
+}
+
+fn graph(branches: &[Branch], left_out: usize) -> String {
+    let mut lines = vec!["flowchart LR".to_owned()];
+    for (position, branch) in branches.iter().enumerate() {
+        lines.push(format!("  n{position}[\"{}<br>{}\"]", mermaid_label(branch.address), mermaid_label(branch.what)));
+        lines.extend(branch.parent.map(|parent| format!("  n{parent} --> n{position}")));
+        if branch.findings.iter().any(|entry| entry.finding.level == Level::Error) {
+            lines.push(format!("  style n{position} stroke:#d1242f,stroke-width:3px"));
+        }
+    }
+    lines.extend((left_out > 0).then(|| format!("  n0 -.-> rest[\"and {left_out} more\"]")));
+    fenced("mermaid", &lines.join("\n"))
+}
+
+/// The plan's changes, the most harmful first.
+fn change_table(plan: &PlanReport) -> String {
+    let mut changes: Vec<_> =
+        plan.changes.iter().filter_map(|(address, action)| Some((summary::verb(*action)?, address))).collect();
+    if changes.is_empty() {
+        return String::new();
+    }
+    changes.sort_by_key(|(verb, _)| *verb);
+    let mut table = "| Action | Object |\n| --- | --- |\n".to_owned();
+    for (verb, address) in changes.iter().take(MAX_CHANGE_ROWS) {
+        table += &format!("| {} | {} |\n", summary::VERBS[*verb], code(address));
+    }
+    if changes.len() > MAX_CHANGE_ROWS {
+        table += &format!("| | … and {} more |\n", changes.len() - MAX_CHANGE_ROWS);
+    }
+    folded(&format!("{} in {}", counted(changes.len(), "change"), escape(&plan.label)), &(table + "\n"))
+}

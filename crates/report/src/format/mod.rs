@@ -1,0 +1,118 @@
+//! The output formats, one to a file.
+
+mod atlantis;
+mod github;
+mod gitlab;
+mod human;
+mod json;
+mod junit;
+mod markdown;
+mod markup;
+mod sarif;
+mod snippet;
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::Serialize;
+
+use crate::model::Report;
+use crate::text::escape_in_strings;
+
+/// A way to write a report.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Format {
+    /// For a terminal.
+    #[default]
+    Human,
+    /// Every finding in full, for programs.
+    Json,
+    /// SARIF 2.1.0, for code scanning.
+    Sarif,
+    /// JUnit XML.
+    Junit,
+    /// GitHub Actions annotations, after the terminal report.
+    Github,
+    /// GitLab Code Quality.
+    Gitlab,
+    /// A pull-request comment.
+    Markdown,
+    /// Text from which Atlantis reads the verdict.
+    Atlantis,
+}
+
+impl Format {
+    /// Every format, in the order of [`Self::NAMES`].
+    pub const ALL: &[Self] = &[
+        Self::Human,
+        Self::Json,
+        Self::Sarif,
+        Self::Junit,
+        Self::Github,
+        Self::Gitlab,
+        Self::Markdown,
+        Self::Atlantis,
+    ];
+
+    /// The names that the command line takes.
+    pub const NAMES: &[&str] = &["human", "json", "sarif", "junit", "github", "gitlab", "markdown", "atlantis"];
+}
+
+/// A name that is none of [`Format::NAMES`].
+#[derive(Debug, thiserror::Error)]
+#[error("unknown format {0:?}; the formats are {names}", names = Format::NAMES.join(", "))]
+pub struct UnknownFormat(String);
+
+impl FromStr for Format {
+    type Err = UnknownFormat;
+
+    fn from_str(name: &str) -> Result<Self, UnknownFormat> {
+        let position = Self::NAMES.iter().position(|known| *known == name);
+        position.map(|position| Self::ALL[position]).ok_or_else(|| UnknownFormat(name.to_owned()))
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.pad(Self::NAMES[*self as usize])
+    }
+}
+
+/// How the terminal report looks.
+#[derive(Clone, Copy, Debug)]
+pub struct Style {
+    /// Whether to use ANSI colours.
+    pub color: bool,
+    /// The column at which prose wraps. Code is never wrapped.
+    pub width: usize,
+}
+
+impl Default for Style {
+    fn default() -> Self {
+        Self { color: false, width: 100 }
+    }
+}
+
+/// The whole report, ending in a newline. Every format holds the errors, and is safe to print to a terminal or a CI log.
+pub fn render(format: Format, report: &Report, style: &Style) -> String {
+    match format {
+        Format::Human => human::render(report, style),
+        Format::Json => json::render(report),
+        Format::Sarif => sarif::render(report),
+        Format::Junit => junit::render(report),
+        Format::Github => github::render(report, style),
+        Format::Gitlab => gitlab::render(report),
+        Format::Markdown => markdown::render(report, markdown::COMMENT_LIMIT),
+        Format::Atlantis => atlantis::render(report),
+    }
+}
+
+/// The Markdown report, trimmed for a GitHub step summary.
+pub fn step_summary(report: &Report) -> String {
+    markdown::render(report, markdown::STEP_SUMMARY_LIMIT)
+}
+
+fn json_text(document: &impl Serialize) -> String {
+    // Writing to memory fails only on a map whose keys are not strings, and no report has one.
+    escape_in_strings(&serde_json::to_string_pretty(document).unwrap_or_default()) + "\n"
+}

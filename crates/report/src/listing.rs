@@ -1,0 +1,156 @@
+//! A run as one flat list, for the formats that CI systems read: each item has a place and a fingerprint.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use planvet_plan::finding::{Evidence, Level};
+use planvet_plan::path_text;
+use sha2::{Digest, Sha256};
+
+use crate::cure::Steps;
+use crate::model::{Entry, Failure, Location, PlanReport, Report};
+use crate::summary;
+use crate::text::{clip, line, prose};
+
+/// The rule id under which a failure is listed, where a format knows only findings.
+pub(crate) const NOT_CHECKED: &str = "planvet/not-checked";
+
+/// The place of an item that has neither a source line nor a plan file in the repository.
+const NO_FILE: &str = "planvet.toml";
+
+const MAX_EVIDENCE: usize = 8;
+const MAX_STEP_BYTES: usize = 1500;
+
+/// A finding or a failure.
+pub(crate) struct Item<'a> {
+    pub rule: &'a str,
+    pub level: Level,
+    pub blocks: bool,
+    /// One line that names the object and the cause.
+    pub headline: String,
+    /// The finding and its plan. None for a failure.
+    pub source: Option<(&'a PlanReport, &'a Entry)>,
+    /// A path inside the repository.
+    pub file: &'a str,
+    /// The place in `file`, if that is a source file.
+    pub location: Option<&'a Location>,
+    /// Unique in the run. Lines, and the words of a finding that has an address, do not count.
+    pub fingerprint: String,
+}
+
+impl Item<'_> {
+    pub fn waived(&self) -> Option<&str> {
+        self.source.and_then(|(_, entry)| entry.waived.as_deref())
+    }
+
+    /// The headline and all detail, as plain lines.
+    pub fn text(&self) -> String {
+        self.source
+            .map_or_else(String::new, |(plan, entry)| details(plan, entry))
+            .lines()
+            .fold(self.headline.clone(), |text, detail| text + "\n" + detail)
+    }
+}
+
+/// Failures, then the findings of all plans, worst first.
+pub(crate) fn items(report: &Report) -> Vec<Item<'_>> {
+    let mut seen = Fingerprints::default();
+    let mut items: Vec<_> = report.errors.iter().map(|failure| failure_item(report, failure, &mut seen)).collect();
+    for plan in &report.plans {
+        let label = if report.plans.len() > 1 { format!("{}: ", line(&plan.label)) } else { String::new() };
+        for entry in &plan.entries {
+            let finding = &entry.finding;
+            let location = entry.location.as_ref().filter(|location| in_repository(&location.file));
+            let subject = finding.address.as_ref().unwrap_or(&finding.message);
+            items.push(Item {
+                rule: &finding.rule,
+                level: finding.level,
+                blocks: plan.blocks(entry),
+                headline: format!("{label}{}", headline(entry)),
+                source: Some((plan, entry)),
+                file: location.map_or_else(|| plan_file(plan), |location| &location.file),
+                location,
+                fingerprint: seen.next(&[
+                    &plan.repository_path,
+                    &finding.rule,
+                    subject,
+                    &path_text(&finding.attribute),
+                ]),
+            });
+        }
+    }
+    items.sort_by_key(|item| (!item.blocks, item.waived().is_some(), Reverse(item.level)));
+    items
+}
+
+fn failure_item<'a>(report: &'a Report, failure: &Failure, seen: &mut Fingerprints) -> Item<'a> {
+    let plan = report.plans.iter().find(|plan| Some(&plan.label) == failure.plan.as_ref());
+    let headline = summary::failure_with_help(failure);
+    Item {
+        rule: NOT_CHECKED,
+        level: Level::Error,
+        blocks: true,
+        source: None,
+        file: plan.map_or(NO_FILE, plan_file),
+        location: None,
+        fingerprint: seen.next(&[NOT_CHECKED, &headline]),
+        headline,
+    }
+}
+
+fn plan_file(plan: &PlanReport) -> &str {
+    let path = plan.repository_path.trim_start_matches("./");
+    if in_repository(path) { path } else { NO_FILE }
+}
+
+fn in_repository(path: &str) -> bool {
+    !(matches!(path, "" | "-" | ".") || path.starts_with('/') || path.starts_with("../"))
+}
+
+/// The message, after the address unless it names that itself.
+pub(crate) fn headline(entry: &Entry) -> String {
+    let message = line(&entry.finding.message);
+    match entry.finding.address.as_deref() {
+        Some(address) if !entry.finding.message.contains(address) => format!("{}: {message}", line(address)),
+        _ => message,
+    }
+}
+
+/// Evidence, outcome, cure and waiver, as plain lines.
+pub(crate) fn details(plan: &PlanReport, entry: &Entry) -> String {
+    let finding = &entry.finding;
+    let mut lines: Vec<_> = finding.evidence.iter().take(MAX_EVIDENCE).map(evidence_line).collect();
+    lines.extend(finding.outcome.as_deref().map(|outcome| format!("On apply: {}", prose(outcome))));
+    lines.extend(finding.cure.as_deref().map(|cure| format!("Cure: {}", prose(cure))));
+    let steps = Steps::of(&finding.fixes, &plan.tool, MAX_STEP_BYTES);
+    lines.extend(steps.blocks.into_iter().map(|(_, block)| block).chain(steps.caveat));
+    lines.extend(entry.waived.as_deref().map(|reason| format!("Waived: {}", line(reason))));
+    lines.join("\n")
+}
+
+/// `label: before → after`.
+pub(crate) fn evidence_line(evidence: &Evidence) -> String {
+    let show = |value: &str| line(&clip(value, 300));
+    let label = show(&evidence.label);
+    match (&evidence.before, &evidence.after) {
+        (Some(before), Some(after)) => format!("{label}: {} → {}", show(before), show(after)),
+        (Some(before), None) => format!("{label}: {}", show(before)),
+        (None, Some(after)) => format!("{label}: → {}", show(after)),
+        (None, None) => label,
+    }
+}
+
+/// Counts equal identities, since readers collapse equal fingerprints.
+#[derive(Default)]
+struct Fingerprints(HashMap<String, usize>);
+
+impl Fingerprints {
+    fn next(&mut self, identity: &[&str]) -> String {
+        let digest = Sha256::digest(identity.join("\0"));
+        let mut hex = format!("{digest:x}");
+        hex.truncate(32);
+        let count = self.0.entry(hex.clone()).or_default();
+        *count += 1;
+        format!("{hex}:{count}")
+    }
+}
