@@ -12,6 +12,7 @@ pub(crate) struct Story<'a> {
     pub lead: &'a Entry,
     /// The other findings of the lead's group.
     pub peers: Vec<&'a Entry>,
+    /// Worst first.
     pub consequences: Vec<&'a Entry>,
     /// The worst level of its findings.
     pub level: Level,
@@ -24,6 +25,8 @@ pub(crate) struct Branch<'a> {
     pub what: &'a str,
     /// Always an earlier position.
     pub parent: Option<usize>,
+    /// Objects between it and its parent were left out.
+    pub indirect: bool,
     /// The consequences that were reported on this object.
     pub findings: Vec<&'a Entry>,
 }
@@ -52,6 +55,7 @@ pub(crate) fn stories(plan: &PlanReport) -> Vec<Story<'_>> {
         story.level = story.level.max(entry.finding.level);
         story.blocks |= plan.blocks(entry);
     }
+    stories.iter_mut().for_each(|story| story.consequences.sort_by_key(|entry| Reverse(entry.finding.level)));
     stories.sort_by_key(Story::rank);
     stories
 }
@@ -111,6 +115,7 @@ impl<'a> Story<'a> {
                         address: &effect.address,
                         what: &effect.what,
                         parent,
+                        indirect: false,
                         findings: Vec::new(),
                     });
                 }
@@ -122,7 +127,9 @@ impl<'a> Story<'a> {
             let position = *by_address.entry(address).or_insert(branches.len());
             match branches.get_mut(position) {
                 Some(branch) => branch.findings.push(entry),
-                None => branches.push(Branch { address, what: "", parent: None, findings: vec![entry] }),
+                None => {
+                    branches.push(Branch { address, what: "", parent: None, indirect: false, findings: vec![entry] })
+                }
             }
         }
         // The finding's own change, alone, repeats what its message says.
@@ -145,10 +152,11 @@ fn prune(branches: Vec<Branch<'_>>, limit: usize) -> Vec<Branch<'_>> {
     order.iter().take(limit).for_each(|&at| keep[at] = true);
     let mut kept = Vec::new();
     let mut stand_in: Vec<Option<usize>> = Vec::with_capacity(branches.len());
-    for (mut branch, keep) in branches.into_iter().zip(keep) {
+    for (mut branch, &is_kept) in branches.into_iter().zip(&keep) {
+        branch.indirect = branch.parent.is_some_and(|parent| !keep[parent]);
         branch.parent = branch.parent.and_then(|parent| stand_in[parent]);
-        stand_in.push(if keep { Some(kept.len()) } else { branch.parent });
-        kept.extend(keep.then_some(branch));
+        stand_in.push(if is_kept { Some(kept.len()) } else { branch.parent });
+        kept.extend(is_kept.then_some(branch));
     }
     kept
 }

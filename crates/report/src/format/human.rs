@@ -154,7 +154,9 @@ impl Page {
         let address = self.paint(BOLD, &line(finding.address.as_deref().unwrap_or_default()));
         let peers = if story.peers.is_empty() { String::new() } else { format!(" and {} more", story.peers.len()) };
         self.gap();
-        self.push(&format!("{} {address}{peers}", self.tag(story.lead)));
+        let worse = story.consequences.first().filter(|worst| worst.finding.level > finding.level);
+        let worse = worse.map(|worst| format!(", which leads to {}", self.tag(worst))).unwrap_or_default();
+        self.push(&format!("{} {address}{peers}{worse}", self.tag(story.lead)));
         snippet::draw(story.lead, &self.style).lines().for_each(|line| self.push(line));
         finding.evidence.iter().take(MAX_EVIDENCE).for_each(|evidence| self.evidence(evidence));
         self.more("  ", finding.evidence.len().saturating_sub(MAX_EVIDENCE), "value");
@@ -196,7 +198,8 @@ impl Page {
             let below = format!("{indent}{trunk}");
             let has_children = branches.iter().any(|other| other.parent == Some(position));
             let beside = format!("{below}{}", if has_children { "│ " } else { "  " });
-            let text = format!("{}  {}", line(branch.address), self.paint(DIM, &line(branch.what)));
+            let skipped = if branch.indirect { "… " } else { "" };
+            let text = format!("{skipped}{}  {}", line(branch.address), self.paint(DIM, &line(branch.what)));
             self.wrap(&format!("{indent}{fork}"), &beside, &text);
             for entry in branch.findings.iter().take(MAX_FINDINGS_ON_BRANCH) {
                 let outcome = entry.finding.outcome.as_deref().map(line).unwrap_or_default();

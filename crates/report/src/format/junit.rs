@@ -67,7 +67,10 @@ fn case(name: String, item: &Item, text: String) -> TestCase {
         // Neither failed nor clean: a waived finding, or one below the blocking level.
         Some(_) => TestCaseStatus::skipped(),
     };
-    status.set_type(item.level.to_string()).set_message(line(&clip(&item.headline, 300))).set_description(text);
+    status
+        .set_type(item.level.to_string())
+        .set_message(clip(&item.headline, 300).replace('\n', " "))
+        .set_description(text);
     let mut case = TestCase::new(name, status);
     if let Some(at) = item.location {
         case.extra.extend([("file".into(), line(&at.file).into()), ("line".into(), at.line.to_string().into())]);

@@ -215,7 +215,8 @@ fn graph(branches: &[Branch], left_out: usize) -> String {
     let mut lines = vec!["flowchart LR".to_owned()];
     for (position, branch) in branches.iter().enumerate() {
         lines.push(format!("  n{position}[\"{}<br>{}\"]", mermaid_label(branch.address), mermaid_label(branch.what)));
-        lines.extend(branch.parent.map(|parent| format!("  n{parent} --> n{position}")));
+        let arrow = if branch.indirect { "-.->" } else { "-->" };
+        lines.extend(branch.parent.map(|parent| format!("  n{parent} {arrow} n{position}")));
         if branch.findings.iter().any(|entry| entry.finding.level == Level::Error) {
             lines.push(format!("  style n{position} stroke:#d1242f,stroke-width:3px"));
         }

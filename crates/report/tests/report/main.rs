@@ -1,0 +1,10 @@
+//! Tests the report crate through its public functions.
+#![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used)]
+
+mod cures;
+mod formats;
+mod hostile_text;
+mod limits;
+mod locations;
+mod sample;
+mod snippets;
