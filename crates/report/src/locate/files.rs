@@ -62,12 +62,18 @@ impl<'a> Sources<'a> {
 
     /// The folder of the module that a call in the folder `caller` loads from `source`.
     pub fn folder_of(&self, key: &str, caller: &Path, source: Option<&str>) -> Option<PathBuf> {
-        let folder = match (self.snapshot.get(key), source) {
-            (Some(module), _) => self.root.join(&module.folder),
-            (None, Some(source)) if source.starts_with("./") || source.starts_with("../") => caller.join(source),
-            (None, _) => self.root.join(self.installed.get_or_init(|| installed_modules(&self.root)).get(key)?),
-        };
-        Some(resolve(&folder))
+        if let Some(module) = self.snapshot.get(key) {
+            return Some(resolve(&self.root.join(&module.folder)));
+        }
+        let installed = || self.installed.get_or_init(|| installed_modules(&self.root)).get(key);
+        source
+            .and_then(|source| Self::local_folder(caller, source))
+            .or_else(|| Some(resolve(&self.root.join(installed()?))))
+    }
+
+    /// None unless `source` is a local path.
+    pub fn local_folder(caller: &Path, source: &str) -> Option<PathBuf> {
+        matches!(source.split('/').next(), Some("." | "..")).then(|| resolve(&caller.join(source)))
     }
 
     /// The module's files in the order that Terraform merges them: by name, with overrides last.
@@ -109,7 +115,7 @@ impl<'a> Sources<'a> {
 }
 
 /// The name without its extension. None if it is not a configuration file's.
-fn stem(name: &str) -> Option<&str> {
+pub(super) fn stem(name: &str) -> Option<&str> {
     EXTENSIONS.iter().find_map(|extension| name.strip_suffix(extension)).filter(|_| !name.starts_with('.'))
 }
 

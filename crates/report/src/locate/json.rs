@@ -19,6 +19,7 @@ pub(super) fn outline(text: &str) -> Outline {
         let labels = match section.name.as_deref() {
             Some("resource" | "data" | "ephemeral") => 2,
             Some("module") => 1,
+            Some("terraform") => 0,
             _ => continue,
         };
         collect(section, Vec::new(), labels, &mut blocks);

@@ -1,6 +1,7 @@
 //! Finds the source lines of findings. Plan JSON names no file, so this reads the configuration.
 
 mod excerpt;
+mod facts;
 mod files;
 mod hcl;
 mod json;
@@ -12,6 +13,7 @@ use std::path::PathBuf;
 use planvet_plan::{Address, ResourceMode, Step};
 use rayon::prelude::*;
 
+pub use self::facts::{ModuleFacts, is_configuration_file};
 use self::files::{SourceFile, Sources};
 use self::outline::{BlockName, Node, Outline};
 use crate::model::{Entry, Location, SourceTree};

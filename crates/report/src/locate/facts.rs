@@ -1,0 +1,47 @@
+//! What a folder's configuration says about its place among other modules.
+
+use std::path::{Path, PathBuf};
+
+use planvet_plan::Step;
+
+use super::files::{Sources, stem};
+use super::{hcl, json};
+use crate::model::SourceTree;
+
+/// Whether Terraform or OpenTofu reads a file of this name as part of a module.
+pub fn is_configuration_file(name: &str) -> bool {
+    stem(name).is_some()
+}
+
+/// What tells a root module from a called one.
+#[derive(Debug, Default)]
+pub struct ModuleFacts {
+    /// The canonical folders of the modules that it calls by a local path.
+    pub calls: Vec<PathBuf>,
+    /// Whether it has a `backend` or `cloud` block.
+    pub has_backend: bool,
+}
+
+impl ModuleFacts {
+    /// Reads the module in `folder`. Files that are not valid add nothing.
+    pub fn read(folder: &Path) -> Self {
+        let tree = SourceTree { folder: folder.into(), repository_root: folder.into(), snapshot: Vec::new() };
+        let sources = Sources::new(&tree);
+        let (folder, mut facts) = (sources.root(), Self::default());
+        for file in sources.files("", &folder) {
+            if !["module", "backend", "cloud"].iter().any(|word| file.text.contains(word)) {
+                continue;
+            }
+            for (name, block) in if file.is_json { json::outline(&file.text) } else { hcl::outline(&file.text) } {
+                let member = |key: &str| block.descend(&[Step::Key(key.to_owned())]);
+                if name.module_call().is_some() {
+                    let source = member("source").and_then(|source| source.literal.as_deref());
+                    facts.calls.extend(source.and_then(|source| Sources::local_folder(&folder, source)));
+                } else if name.0 == ["terraform"] {
+                    facts.has_backend |= member("backend").or(member("cloud")).is_some();
+                }
+            }
+        }
+        facts
+    }
+}
