@@ -32,6 +32,8 @@ impl Action {
 
 /// A planned change, or drift. It dereferences to its [`Instance`], so `change.address` works.
 pub struct Change {
+    /// Its place in [`Plan::changes`](crate::Plan::changes), or in the drift.
+    pub position: usize,
     /// What changes.
     pub instance: Instance,
     /// What happens to it.
@@ -54,8 +56,13 @@ pub struct Change {
 }
 
 impl Change {
-    pub(crate) fn new(raw: types::Change, source: &Rc<dyn Source>) -> Self {
+    pub(crate) fn all(raw: Vec<types::Change>, source: &Rc<dyn Source>) -> Vec<Self> {
+        raw.into_iter().enumerate().map(|(position, raw)| Self::new(position, raw, source)).collect()
+    }
+
+    fn new(position: usize, raw: types::Change, source: &Rc<dyn Source>) -> Self {
         Self {
+            position,
             instance: raw.instance,
             action: raw.action,
             actions: raw.actions,

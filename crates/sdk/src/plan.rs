@@ -58,7 +58,7 @@ impl Plan {
     /// Every planned change, no-ops and data sources included, ordered by address.
     pub fn changes(&self) -> &[Change] {
         self.changes
-            .get_or_init(|| self.source.changes().into_iter().map(|raw| Change::new(raw, &self.source)).collect())
+            .get_or_init(|| Change::all(self.source.changes(), &self.source))
     }
 
     /// The changes to managed resources that are not no-ops.
@@ -70,7 +70,7 @@ impl Plan {
 
     /// What the refresh found changed outside Terraform, ordered by address.
     pub fn drift(&self) -> &[Change] {
-        self.drift.get_or_init(|| self.source.drift().into_iter().map(|raw| Change::new(raw, &self.source)).collect())
+        self.drift.get_or_init(|| Change::all(self.source.drift(), &self.source))
     }
 
     /// The objects of the plan's prior state, after refresh, moves and imports.

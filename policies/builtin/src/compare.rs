@@ -1,6 +1,6 @@
 //! Comparisons that look past how providers happen to write a value.
 
-use planvet_sdk::Value;
+use planvet_sdk::{Difference, Step, Value};
 
 /// The value with every way to say "not set" made one: null, `""`, `[]` and `{}` become absent and leave their map.
 pub fn normalized(value: &Value) -> Value {
@@ -64,4 +64,38 @@ fn documents_laid_out(value: &Value) -> Value {
         }
         other => json_document(other).map_or_else(|| other.clone(), |document| Value::String(document.to_json())),
     }
+}
+
+/// Whether `actual` is what `planned` promises: an unknown allows anything, and null and empty are alike.
+pub fn agrees(planned: &Value, actual: &Value) -> bool {
+    match (planned, actual) {
+        (Value::Unknown, _) => true,
+        (Value::List(planned), Value::List(actual)) => {
+            planned.len() == actual.len() && planned.iter().zip(actual).all(|(planned, actual)| agrees(planned, actual))
+        }
+        (Value::Map(entries), _) if matches!(actual, Value::Map(_)) || actual.is_empty() => {
+            entries.iter().all(|(key, planned)| agrees(planned, &actual[key.as_str()]))
+                && actual.entries().all(|(key, actual)| entries.contains_key(key) || actual.is_empty())
+        }
+        _ => same(planned, actual),
+    }
+}
+
+/// Whether it is empty, `false` or `0`: what many providers store for an argument that was left out.
+pub fn is_zero(value: &Value) -> bool {
+    value.is_empty() || *value == false || *value == 0
+}
+
+/// Whether a difference changes only how the value is written.
+pub fn is_cosmetic(difference: &Difference) -> bool {
+    match (&difference.before, &difference.after) {
+        // An attribute is null, never absent, so this is a map key that comes or goes, such as a tag with no value.
+        (Value::Absent, Value::String(_)) | (Value::String(_), Value::Absent) => false,
+        (before, after) => equivalent(before, after),
+    }
+}
+
+/// Whether one path is the other, or leads into it.
+pub fn overlap(a: &[Step], b: &[Step]) -> bool {
+    a.starts_with(b) || b.starts_with(a)
 }

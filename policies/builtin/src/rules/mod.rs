@@ -13,9 +13,19 @@ macro_rules! rules {
 rules! {
     // Order and address
     list_reorder_replace::ListReorderReplace,
+    index_shift::IndexShift,
+    rename_destroy::RenameDestroy,
+    unknown_forces_replace::UnknownForcesReplace,
     // Updates that do nothing
+    silent_noop_update::SilentNoopUpdate,
+    repeated_update::RepeatedUpdate,
+    update_not_applied::UpdateNotApplied,
+    deferred_update::DeferredUpdate,
+    cosmetic_update::CosmeticUpdate,
     // State
     // Drift
+    blind_refresh::BlindRefresh,
     // Destruction
+    replace_cascade::ReplaceCascade,
     // The plan itself
 }

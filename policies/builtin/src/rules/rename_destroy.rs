@@ -1,0 +1,94 @@
+use std::collections::{BTreeMap, HashSet};
+
+use planvet_sdk::address::without_keys;
+use planvet_sdk::prelude::*;
+
+use crate::cascade::Cascade;
+use crate::pairing::{Pair, pair};
+
+pub struct RenameDestroy;
+
+impl Rule for RenameDestroy {
+    type Settings = ();
+    const ID: &str = "rename-destroy";
+    const SUMMARY: &str = "An object is destroyed and made again only because its address changed";
+    const DOCS: &str = r#"
+## What it does
+
+Finds a delete and a create of one object under two addresses: a renamed block, `count` turned into `for_each`, a new
+key, or a move into a module. One object means the same type and the same name, whatever else differs; without a name,
+all known arguments must be equal. A nameless pair that differs only in its instance key may well be two objects, so
+it is a warning with no automatic fix.
+
+## Why it matters
+
+Terraform knows objects by address. It destroys the old one with its data, and the create may fail because the name is
+still taken.
+
+## Example
+
+```hcl
+resource "aws_sqs_queue" "orders" { # was "main"
+  name = "orders"
+}
+```
+
+## Fix
+
+Add a `moved` block. `planvet fix` writes it where only one object fits.
+
+```hcl
+moved {
+  from = aws_sqs_queue.main
+  to   = aws_sqs_queue.orders
+}
+```
+"#;
+
+    fn check_plan(cx: &Context<Self>) {
+        let mut by_type = BTreeMap::<_, [Vec<_>; 2]>::new();
+        for change in cx.edits().filter(|change| change.deposed.is_none()) {
+            if let Action::Delete | Action::Create = change.action {
+                by_type.entry(&change.resource_type).or_default()[usize::from(change.action == Action::Create)]
+                    .push(change);
+            }
+        }
+        let mut followed = HashSet::new();
+        for [deletes, creates] in by_type.values().filter(|sides| sides.iter().all(|side| !side.is_empty())) {
+            for pair in pair(deletes, creates) {
+                let fallout = Cascade::of(cx).fallout(cx, pair.old, &mut followed);
+                // The pair's own two effects come first, the destroyed object at 0.
+                cx.report(fallout.into_iter().fold(finding(&pair), |finding, forced| {
+                    finding.effect_of(Some(forced.parent.map_or(0, |at| at + 2)), &forced.change.address, forced.what)
+                }));
+            }
+        }
+    }
+}
+
+fn finding(&Pair { old, new, unique, blank }: &Pair) -> Finding {
+    let identity = new.after.identity();
+    let likeness = match &identity.name {
+        Some(name) => format!("the same name, \"{name}\""),
+        None if blank => "no known argument to tell them apart".to_owned(),
+        None => "the same known arguments".to_owned(),
+    };
+    let finding = Finding::new(format!("It is destroyed, and {} is created with {likeness}", new.address))
+        .at(&old.address)
+        .effect(&old.address, "destroyed")
+        .effect(&new.address, "created anew")
+        .outcome(match identity.name {
+            Some(_) => "The object is lost with whatever it holds, and the create may fail while the name is taken.",
+            None => "The object is lost with whatever it holds, and a new one takes its place.",
+        });
+    let only_key_differs = identity.name.is_none() && without_keys(&old.address) == without_keys(&new.address);
+    if only_key_differs || blank {
+        finding
+            .level(Level::Warning)
+            .cure("If the two are one object, add a moved block from the old address to the new.")
+    } else if unique {
+        finding.cure("Tell Terraform that the object moved.").fix_moved(&old.address, &new.address)
+    } else {
+        finding.cure("Add a moved block. Several objects look alike, so check which one belongs at the new address.")
+    }
+}
