@@ -143,7 +143,12 @@ impl Run {
     #[track_caller]
     pub fn findings(&self) -> Vec<Value> {
         let report = self.json();
-        report["plans"].as_array().unwrap().iter().flat_map(|plan| plan["findings"].as_array().unwrap().clone()).collect()
+        report["plans"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .flat_map(|plan| plan["findings"].as_array().unwrap().clone())
+            .collect()
     }
 
     /// The findings of one rule in a JSON report.

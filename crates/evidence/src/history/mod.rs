@@ -89,6 +89,11 @@ impl History {
         of_stack(&self.entries, stack, workspace).map(Entry::to_apply).collect()
     }
 
+    /// The stacks that have entries.
+    pub fn stacks(&self) -> std::collections::BTreeSet<&str> {
+        self.entries.iter().map(|entry| entry.stack.as_str()).collect()
+    }
+
     /// Fails where [`History::record`] would, so that an apply need not start.
     pub fn prepare(path: &Path) -> Result<(), Error> {
         Self::parse(store::Locked::open(path)?.read()?).map(drop)

@@ -1,0 +1,29 @@
+//! `planvet check`.
+
+use std::path::PathBuf;
+
+use planvet_report::Verdict;
+
+use crate::check::{CheckOptions, Checker, find_inputs, report_of};
+use crate::failure::Failure;
+use crate::output::ReportOptions;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Files, folders or globs; `-` or nothing reads standard input
+    #[arg(value_name = "PLAN")]
+    plans: Vec<PathBuf>,
+
+    #[command(flatten)]
+    options: CheckOptions,
+
+    #[command(flatten)]
+    report: ReportOptions,
+}
+
+pub fn run(args: Args) -> Result<Verdict, Failure> {
+    let (inputs, errors) = find_inputs(&args.plans);
+    let mut report = Checker::new(&args.options).map_or_else(report_of, |checker| checker.check_all(&inputs));
+    report.errors.splice(..0, errors);
+    args.report.publish(report)
+}

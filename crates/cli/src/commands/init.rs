@@ -1,0 +1,31 @@
+//! `planvet init`.
+
+use std::fs::File;
+use std::io::{ErrorKind, Write};
+
+use planvet_report::Verdict;
+
+use crate::config::{FILE_NAME, schema};
+use crate::failure::{Failure, advise, cannot};
+use crate::output;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Print the JSON Schema of planvet.toml instead
+    #[arg(long)]
+    schema: bool,
+}
+
+pub fn run(args: Args) -> Result<Verdict, Failure> {
+    if args.schema {
+        output::print(&format!("{:#}\n", schemars::schema_for!(schema::File).as_value()))?;
+        return Ok(Verdict::Pass);
+    }
+    let written =
+        File::create_new(FILE_NAME).and_then(|mut file| file.write_all(include_bytes!("../config/starter.toml")));
+    written.map_err(|error| match error.kind() {
+        ErrorKind::AlreadyExists => advise(format!("{FILE_NAME} exists already"), "edit it, or move it away first"),
+        _ => cannot("write", FILE_NAME.as_ref())(error),
+    })?;
+    output::print(&format!("Wrote {FILE_NAME}.\n")).map(|()| Verdict::Pass)
+}

@@ -1,0 +1,91 @@
+//! The verbs, one file each.
+
+mod apply;
+mod check;
+mod completions;
+mod explain;
+mod fix;
+mod init;
+mod plan;
+mod policy;
+mod record;
+mod rules;
+mod waive;
+
+use clap::{Parser, Subcommand};
+use planvet_report::{Format, Verdict};
+
+use crate::check::report_of;
+use crate::failure::{Failure, failure};
+use crate::output::{self, ReportOptions};
+
+/// Checks a Terraform or OpenTofu plan with sandboxed WebAssembly policies
+#[derive(Parser)]
+#[command(version, after_help = "Exit codes: 0 nothing blocks, 1 blocking findings, 2 could not check everything.")]
+struct Cli {
+    #[command(subcommand)]
+    verb: Verb,
+}
+
+#[derive(Subcommand)]
+enum Verb {
+    /// Check plans: JSON or saved, in files, folders, globs or on standard input
+    Check(check::Args),
+    /// Run terraform or tofu plan, then check the plan
+    Plan(plan::Args),
+    /// Check a saved plan, apply it, then record what happened
+    Apply(apply::Args),
+    /// Note in history that a plan was applied
+    Record(record::Args),
+    /// Write the moved blocks that findings propose
+    Fix(fix::Args),
+    /// Accept a finding for this exact change
+    Waive(waive::Args),
+    /// List the rules
+    Rules(rules::Args),
+    /// Show what a rule finds, why, and its settings
+    Explain(explain::Args),
+    /// Write a commented planvet.toml
+    Init(init::Args),
+    /// Write, build and test your own policies
+    Policy(policy::Args),
+    /// Print a shell's completion script
+    Completions(completions::Args),
+}
+
+/// Runs the command line of this process.
+pub fn run() -> Verdict {
+    let outcome = Cli::try_parse().map_or_else(|error| usage(&error), |cli| dispatch(cli.verb));
+    outcome.unwrap_or_else(|error| {
+        output::complain(&error);
+        Verdict::Failed
+    })
+}
+
+fn dispatch(verb: Verb) -> Result<Verdict, Failure> {
+    match verb {
+        Verb::Check(args) => check::run(args),
+        Verb::Plan(args) => plan::run(args),
+        Verb::Apply(args) => apply::run(args),
+        Verb::Record(args) => record::run(args),
+        Verb::Fix(args) => fix::run(args),
+        Verb::Waive(args) => waive::run(args),
+        Verb::Rules(args) => rules::run(args),
+        Verb::Explain(args) => explain::run(args),
+        Verb::Init(args) => init::run(args),
+        Verb::Policy(args) => policy::run(args),
+        Verb::Completions(args) => completions::run(args),
+    }
+}
+
+fn usage(error: &clap::Error) -> Result<Verdict, Failure> {
+    // Atlantis may take a failed step for a pass, so even a usage error has to speak its language.
+    let words: Vec<_> = std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect();
+    let line = words.join(" ").replace('=', " ") + " ";
+    if error.use_stderr() && line.contains(" --format atlantis ") {
+        let cause = error.to_string().lines().next().unwrap_or_default().replacen("error: ", "", 1);
+        return ReportOptions { format: Format::Atlantis, output: Vec::new() }.publish(report_of(failure(cause)));
+    }
+    error.print().map_err(failure)?;
+    Ok(if error.use_stderr() { Verdict::Failed } else { Verdict::Pass })
+}

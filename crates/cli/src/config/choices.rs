@@ -1,0 +1,91 @@
+//! What a configuration comes to for one plan, with its overrides applied.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::time::Duration;
+
+use glob::{MatchOptions, Pattern};
+use planvet_host::Limits;
+
+use super::Config;
+use super::schema::{self, FailOn, RuleLevel};
+use crate::project;
+
+/// The levels, settings and limits for one plan.
+#[derive(Debug)]
+pub struct Choices {
+    pub fail_on: Option<FailOn>,
+    pub levels: BTreeMap<String, RuleLevel>,
+    /// The JSON that policies receive.
+    pub settings: String,
+    limits: schema::Limits,
+}
+
+impl Config {
+    /// The positions of the overrides that match a plan's absolute path or source folder.
+    pub fn overrides_for(&self, places: &[&Path]) -> Vec<usize> {
+        let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
+        // A file that is taken from another checkout, as CI does, speaks of this one.
+        let from = |place: &Path| {
+            if place.starts_with(self.folder()) { self.folder().to_owned() } else { project::report_root(place) }
+        };
+        let inside = places.iter().filter(|_| !self.file.overrides.is_empty());
+        let paths: Vec<_> = inside.map(|place| project::relative(place, &from(place))).collect();
+        let matches = |pattern: &str| {
+            // `prod/**` and `prod/` are meant to cover the folder `prod` itself too.
+            let pattern = pattern.trim_start_matches("./").trim_end_matches("/**").trim_end_matches('/');
+            let mut candidates = paths.iter().flat_map(|path| Path::new(path).ancestors());
+            pattern == "."
+                || Pattern::new(pattern)
+                    .is_ok_and(|pattern| candidates.any(|path| pattern.matches_path_with(path, options)))
+        };
+        let overrides = self.file.overrides.iter().enumerate();
+        overrides
+            .filter(|(_, entry)| entry.paths.iter().any(|pattern| matches(pattern.as_ref())))
+            .map(|(at, _)| at)
+            .collect()
+    }
+
+    pub fn choices(&self, overrides: &[usize]) -> Choices {
+        let overrides = overrides.iter().filter_map(|at| self.file.overrides.get(*at));
+        let layers = std::iter::once((self.file.fail_on, &self.file.rules))
+            .chain(overrides.map(|entry| (entry.fail_on, &entry.rules)));
+        let (mut fail_on, mut levels) = (None, BTreeMap::new());
+        let mut settings: BTreeMap<&str, BTreeMap<&str, serde_json::Value>> = BTreeMap::new();
+        for (layer_fail_on, rules) in layers {
+            fail_on = layer_fail_on.or(fail_on);
+            for (id, entry) in rules {
+                levels.extend(entry.level().map(|level| (id.as_ref().clone(), level)));
+                for (key, value) in entry.settings().into_iter().flatten() {
+                    settings.entry(id.as_ref()).or_default().insert(key.as_ref(), to_json(value));
+                }
+            }
+        }
+        Choices { fail_on, levels, settings: serde_json::json!(settings).to_string(), limits: self.file.limits }
+    }
+}
+
+/// As serde would, but a date becomes its text.
+fn to_json(value: &toml::Value) -> serde_json::Value {
+    match value {
+        toml::Value::Datetime(date) => date.to_string().into(),
+        toml::Value::Array(items) => items.iter().map(to_json).collect(),
+        toml::Value::Table(table) => table.iter().map(|(key, value)| (key.clone(), to_json(value))).collect(),
+        _ => serde_json::json!(value),
+    }
+}
+
+impl Choices {
+    /// The limits of one policy on a plan of this many bytes.
+    pub fn limits(&self, plan_size: usize) -> Limits {
+        const MOST_MIB: u32 = 4096;
+        let default = Limits::for_plan(plan_size);
+        Limits {
+            time: self.limits.seconds.map_or(default.time, |seconds| Duration::from_secs(seconds.get().into())),
+            memory: self
+                .limits
+                .memory_mib
+                .map_or(default.memory, |mib| (mib.get().min(MOST_MIB) as usize).saturating_mul(1 << 20)),
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! Writes reports and messages. A failed write is an error, so a verdict is never lost silently.
+
+use std::fs::{self, OpenOptions};
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+
+use anstream::{AutoStream, ColorChoice};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use planvet_report::{Format, Report, Style, Verdict, render, step_summary, terminal_safe};
+
+use crate::failure::{Failure, cannot, failure};
+
+/// Where the report goes, and in what form.
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Report")]
+pub struct ReportOptions {
+    /// The format of standard output
+    #[arg(long, default_value = "human", value_parser = PossibleValuesParser::new(Format::NAMES).try_map(|name| name.parse::<Format>()))]
+    pub format: Format,
+
+    /// Also write a report to a file; repeatable
+    #[arg(long, value_name = "FORMAT=FILE", value_parser = parse_output)]
+    pub output: Vec<(Format, PathBuf)>,
+}
+
+fn parse_output(text: &str) -> Result<(Format, PathBuf), String> {
+    let (format, file) =
+        text.split_once('=').filter(|(_, file)| !file.is_empty()).ok_or("write FORMAT=FILE, as in sarif=out.sarif")?;
+    Ok((format.parse::<Format>().map_err(|error| error.to_string())?, file.into()))
+}
+
+impl ReportOptions {
+    /// Writes every report, and gives the verdict to exit with.
+    pub fn publish(&self, mut report: Report) -> Result<Verdict, Failure> {
+        let plain = Style { color: false, width: PLAIN_WIDTH };
+        for (format, path) in &self.output {
+            let written = write_file(path, &render(*format, &report, &plain));
+            report.errors.extend(written.err());
+        }
+        if let Some(path) =
+            std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| self.format == Format::Github && !path.is_empty())
+        {
+            let file = OpenOptions::new().create(true).append(true).open(&path);
+            let written = file.and_then(|mut file| file.write_all(step_summary(&report).as_bytes()));
+            report.errors.extend(written.map_err(cannot("write the step summary", path.as_ref())).err());
+        }
+        print(&render(self.format, &report, &stdout_style()))?;
+        // A report for a program is often redirected, and the log must still say what went wrong.
+        if !matches!(self.format, Format::Human | Format::Github | Format::Atlantis) {
+            report.errors.iter().for_each(complain);
+        }
+        // Atlantis discards the output of a step that fails, and reads its verdict from the text.
+        Ok(if self.format == Format::Atlantis { Verdict::Pass } else { report.verdict() })
+    }
+}
+
+const PLAIN_WIDTH: usize = 100;
+
+fn stdout_style() -> Style {
+    let stdout = io::stdout();
+    let columns = stdout.is_terminal().then(terminal_size::terminal_size).flatten();
+    let width = columns.map_or(PLAIN_WIDTH, |(width, _)| usize::from(width.0).clamp(40, 140));
+    Style { color: AutoStream::choice(&stdout) != ColorChoice::Never, width }
+}
+
+fn write_file(path: &Path, text: &str) -> Result<(), Failure> {
+    let folder = path.parent().unwrap_or(Path::new(""));
+    fs::create_dir_all(folder).and_then(|()| fs::write(path, text)).map_err(cannot("write", path))
+}
+
+/// Writes to standard output.
+pub fn print(text: &str) -> Result<(), Failure> {
+    let mut stdout = io::stdout().lock();
+    let written = stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush());
+    written.map_err(|error| failure(format!("cannot write to standard output: {error}")))
+}
+
+/// Writes a line for people to standard error. There is nowhere to report a failure of that.
+pub fn note(text: &str) {
+    let _ = writeln!(io::stderr(), "{}", terminal_safe(text));
+}
+
+/// Writes an error to standard error.
+pub fn complain(failure: &Failure) {
+    note(&format!("error: {}", failure.message));
+    failure.help.iter().for_each(|help| note(&format!("  help: {help}")));
+}

@@ -1,0 +1,135 @@
+//! Matches waivers to findings, and remembers which were of use.
+
+mod fingerprint;
+mod pattern;
+
+use std::cell::LazyCell;
+use std::collections::{HashMap, HashSet};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+pub use fingerprint::Fingerprints;
+pub use pattern::covers;
+use planvet_plan::View;
+use planvet_plan::finding::{Finding, Phase};
+use planvet_report::Entry;
+
+use crate::check::{RuleSet, Setup};
+use crate::config::Config;
+
+/// An index of one configuration's waivers.
+pub struct Waivers {
+    /// By rule, then by address. Patterns with a `*` stand under `*`, and plan-wide waivers under "".
+    index: HashMap<String, HashMap<String, Vec<usize>>>,
+    standings: Vec<Standing>,
+}
+
+#[derive(Default)]
+struct Standing {
+    expired: bool,
+    /// Its rule ran on a plan of its stack.
+    tried: AtomicBool,
+    /// It names a finding, though perhaps of another change.
+    named: AtomicBool,
+    used: AtomicBool,
+}
+
+/// The current day in UTC, so that all machines agree on when a waiver ends.
+pub fn today() -> jiff::civil::Date {
+    jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date()
+}
+
+impl Waivers {
+    pub fn new(config: &Config) -> Self {
+        let mut waivers = Self { index: HashMap::new(), standings: Vec::new() };
+        for (at, waiver) in config.file.waivers.iter().map(toml::Spanned::get_ref).enumerate() {
+            let address = waiver.address.as_deref().unwrap_or_default();
+            let key = if address.contains('*') { "*" } else { address };
+            waivers.index.entry(waiver.rule.clone()).or_default().entry(key.to_owned()).or_default().push(at);
+            waivers
+                .standings
+                .push(Standing { expired: waiver.expires.is_some_and(|day| day < today()), ..Standing::default() });
+        }
+        waivers
+    }
+
+    /// The waivers that might name `finding`.
+    fn candidates(&self, finding: &Finding) -> Vec<usize> {
+        let Some(by_address) = self.index.get(&finding.rule) else { return Vec::new() };
+        let keys = pattern::enclosing(finding.address.as_deref().unwrap_or_default()).chain(["*"]);
+        keys.filter_map(|key| by_address.get(key)).flatten().copied().collect()
+    }
+
+    /// What to say of waivers that are expired, or unused although all was checked.
+    pub fn notices(&self, config: &Config, all_checked: bool) -> Vec<String> {
+        let notice = |(waiver, standing): (&toml::Spanned<crate::config::schema::Waiver>, &Standing)| {
+            let (span, waiver) = (waiver.span(), waiver.get_ref());
+            let state = match waiver.expires {
+                Some(day) if standing.expired => format!("expired on {day}"),
+                _ if standing.used.load(Relaxed) || !standing.tried.load(Relaxed) || !all_checked => return None,
+                _ if standing.named.load(Relaxed) => "is unused: it was given for another change".to_owned(),
+                _ => "is unused".to_owned(),
+            };
+            let target = waiver.address.as_deref().unwrap_or("the whole plan");
+            Some(format!("{}: the waiver of {} for {target} {state}", config.place(span), waiver.rule))
+        };
+        config.file.waivers.iter().zip(&self.standings).filter_map(notice).collect()
+    }
+}
+
+/// The fingerprint that a waiver of `finding` holds. Findings of other policies on no address differ
+/// only in their messages; those of built-in rules may be reworded in a later release.
+pub fn fingerprint(fingerprints: &Fingerprints<'_>, finding: &Finding, setup: &Setup, set: &RuleSet) -> String {
+    fingerprints.of(finding, finding.address.is_none() && !set.is_builtin(setup, &finding.rule))
+}
+
+/// Marks the entries that a waiver covers, and their consequences short of data loss.
+pub fn apply(entries: &mut [Entry], view: &View, setup: &Setup, set: &RuleSet, phase: Phase) {
+    let (waivers, stored) = (&setup.waivers, &setup.config.file.waivers);
+    if stored.is_empty() {
+        return;
+    }
+    let stack = view.summary().stack;
+    let in_stack = |at: &usize| stored[*at].get_ref().stack.as_ref().is_none_or(|name| *name == stack);
+    let ran = set.all().filter(|rule| rule.phase == phase && set.is_on(rule));
+    let tried = ran.filter_map(|rule| waivers.index.get(&rule.id)).flat_map(HashMap::values).flatten().copied();
+    tried.filter(in_stack).for_each(|at| waivers.standings[at].tried.store(true, Relaxed));
+
+    let fingerprints = Fingerprints::new(view);
+    for Entry { finding, waived, .. } in entries.iter_mut() {
+        let change = LazyCell::new(|| fingerprint(&fingerprints, finding, setup, set));
+        for at in waivers.candidates(finding).into_iter().filter(in_stack) {
+            let (waiver, standing) = (stored[at].get_ref(), &waivers.standings[at]);
+            if standing.expired
+                || !covers(
+                    waiver.address.as_deref().unwrap_or_default(),
+                    finding.address.as_deref().unwrap_or_default(),
+                )
+            {
+                continue;
+            }
+            standing.named.store(true, Relaxed);
+            if waiver.change.as_ref().is_none_or(|wanted| *wanted == *change) {
+                standing.used.store(true, Relaxed);
+                waived.get_or_insert_with(|| waiver.reason.clone());
+            }
+        }
+    }
+    pass_on(entries, &set.all().filter(|rule| rule.data_loss).map(|rule| rule.id.as_str()).collect());
+}
+
+fn pass_on(entries: &mut [Entry], data_loss: &HashSet<&str>) {
+    let mut consequences = vec![Vec::new(); entries.len()];
+    for (at, entry) in entries.iter().enumerate().filter(|(_, entry)| !data_loss.contains(entry.finding.rule.as_str()))
+    {
+        entry.cause.into_iter().for_each(|cause| consequences[cause].push(at));
+    }
+    let mut pending: Vec<_> = (0..entries.len()).filter(|at| entries[*at].waived.is_some()).collect();
+    while let Some(cause) = pending.pop() {
+        for &at in &consequences[cause] {
+            if entries[at].waived.is_none() {
+                entries[at].waived = entries[cause].waived.clone();
+                pending.push(at);
+            }
+        }
+    }
+}
