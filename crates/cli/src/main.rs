@@ -4,9 +4,13 @@ mod check;
 mod commands;
 mod config;
 mod failure;
+mod made_plan;
+mod moved;
 mod output;
 mod project;
+mod recording;
 mod rego;
+mod signals;
 mod tool;
 mod waivers;
 

@@ -56,7 +56,8 @@ impl ReportOptions {
 
 const PLAIN_WIDTH: usize = 100;
 
-fn stdout_style() -> Style {
+/// The colour and width that standard output takes.
+pub fn stdout_style() -> Style {
     let stdout = io::stdout();
     let columns = stdout.is_terminal().then(terminal_size::terminal_size).flatten();
     let width = columns.map_or(PLAIN_WIDTH, |(width, _)| usize::from(width.0).clamp(40, 140));

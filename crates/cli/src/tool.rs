@@ -1,16 +1,20 @@
 //! Finds and runs Terraform or OpenTofu. Only the command line and the environment choose the
 //! program, and it is one of two names on PATH: no file in a checkout has a say.
 
-use std::ffi::OsStr;
-use std::io::Write;
+use std::ffi::OsString;
+use std::fmt::Display;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs};
 
 use clap::ValueEnum;
 use planvet_evidence::SavedPlan;
-use planvet_report::{Failure, terminal_safe};
+use planvet_report::Format;
 use tempfile::TempDir;
+
+use crate::failure::{Failure, advise, failure};
+use crate::signals;
 
 /// The program that makes and applies plans.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -62,42 +66,46 @@ impl Tool {
     }
 
     /// The tool, set to run in `folder`.
-    pub fn command(self, folder: &Path) -> Result<Command, Failure> {
-        let program = self.program().ok_or_else(|| Failure {
-            message: format!("`{}` is not on PATH", self.name()),
-            help: Some("install it, choose the other tool with --tool, or check the output of `show -json`".into()),
-            plan: None,
-        })?;
+    fn command(self, folder: &Path) -> Result<Command, Failure> {
+        let help = "install it, choose the other tool with --tool, or check the output of `show -json`";
+        let program = self.program().ok_or_else(|| advise(format!("`{}` is not on PATH", self.name()), help))?;
         let mut command = Command::new(program);
         command.current_dir(Path::new(".").join(folder));
         Ok(command)
     }
 
-    /// Runs the tool for what it prints. `args` starts with the subcommand.
-    pub fn output(self, folder: &Path, args: &[&OsStr]) -> Result<Vec<u8>, Failure> {
+    /// Runs the tool with its output passed through. `args` starts with the subcommand.
+    pub fn stream(self, folder: &Path, args: &[OsString], format: Format) -> Result<(), Failure> {
         let mut command = self.command(folder)?;
+        if format != Format::Human {
+            // Standard output is kept for the report that a program reads.
+            command.stdout(io::stderr());
+        }
+        let verb = args.first().map(|verb| verb.to_string_lossy()).unwrap_or_default();
+        let failed = |cause: &dyn Display| failure(format!("`{} {verb}` failed: {cause}", self.name()));
+        let status = signals::run(command.args(args)).map_err(|error| failed(&error))?;
+        if status.success() { Ok(()) } else { Err(failed(&status)) }
+    }
+
+    /// The raw state of the root module in `folder`. Empty if there is none.
+    pub fn pull_state(self, folder: &Path, workspace: Option<&str>) -> Result<Vec<u8>, Failure> {
+        let mut command = self.command(folder)?;
+        command.args(["state", "pull"]).envs(workspace.map(|name| ("TF_WORKSPACE", name)));
+        self.capture(&mut command, "state pull")
+    }
+
+    fn capture(self, command: &mut Command, verb: &str) -> Result<Vec<u8>, Failure> {
+        let failed = |cause: &dyn Display| failure(format!("`{} {verb}` failed: {cause}", self.name()));
         // Flags meant for the user's own commands could change what is printed here.
-        command.args(args).env_remove("TF_CLI_ARGS").env_remove("TF_CLI_ARGS_show").stdin(Stdio::null());
-        let failed = |cause: &str| Failure {
-            message: format!(
-                "`{} {}` failed: {cause}",
-                self.name(),
-                args.first().copied().unwrap_or_default().display()
-            ),
-            help: Some(format!(
-                "run it in {} to see why; it needs `init` and the tool's version that made the plan",
-                folder.display()
-            )),
-            plan: None,
-        };
-        let output = command.output().map_err(|error| failed(&error.to_string()))?;
+        command.env_remove("TF_CLI_ARGS").env_remove("TF_CLI_ARGS_show").stdin(Stdio::null());
+        let output = command.output().map_err(|error| failed(&error))?;
         if output.status.success() {
             return Ok(output.stdout);
         }
         // The headline alone, since the rest of a diagnostic quotes sources and values.
         let stderr = anstream::adapter::strip_str(&String::from_utf8_lossy(&output.stderr)).to_string();
         let headline = stderr.lines().find_map(|line| Some(line.split_once("Error: ")?.1));
-        Err(failed(&headline.map_or_else(|| output.status.to_string(), |line| terminal_safe(&format!("{line:.200}")))))
+        Err(headline.map_or_else(|| failed(&output.status), |line| failed(&format!("{line:.200}"))))
     }
 }
 
@@ -112,7 +120,9 @@ impl PrivatePlan {
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-        Ok(Self { folder: builder.prefix("planvet-").tempdir().map_err(no_room)? })
+        let folder = builder.prefix("planvet-").tempdir().map_err(no_room)?;
+        signals::remove_on_signal(folder.path()).map_err(no_room)?;
+        Ok(Self { folder })
     }
 
     /// A copy of a plan, which nobody can swap between the check and the apply.
@@ -136,12 +146,8 @@ impl PrivatePlan {
     }
 }
 
-fn no_room(error: std::io::Error) -> Failure {
-    Failure {
-        message: format!("cannot write a temporary plan file: {error}"),
-        help: Some("set TMPDIR to a folder that you can write to".into()),
-        plan: None,
-    }
+fn no_room(error: io::Error) -> Failure {
+    advise(format!("cannot write a temporary plan file: {error}"), "set TMPDIR to a folder that you can write to")
 }
 
 /// The JSON of the saved plan `bytes`, from the tool run in `folder`.
@@ -153,5 +159,14 @@ pub fn show_json(
 ) -> Result<(Tool, Vec<u8>), Failure> {
     let tool = choice.unwrap_or_else(|| Tool::of_plan(saved, folder));
     let plan = PrivatePlan::holding(bytes)?;
-    Ok((tool, tool.output(folder, &["show".as_ref(), "-json".as_ref(), plan.path().as_ref()])?))
+    let json =
+        tool.capture(tool.command(folder)?.args(["show", "-json"]).arg(plan.path()), "show").map_err(|error| {
+            let maker =
+                saved.tool_version.as_ref().map_or("version".into(), |version| format!("version {version:.40}"));
+            advise(
+                error.message,
+                format!("it needs the {maker} that made the plan, and `init` in {}", folder.display()),
+            )
+        })?;
+    Ok((tool, json))
 }

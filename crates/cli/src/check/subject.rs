@@ -110,7 +110,8 @@ impl Evidence {
         Ok((text, saved, tool))
     }
 
-    fn gather(
+    /// Joins a parsed plan with the evidence.
+    pub fn gather(
         &self,
         input: Input,
         plan: Plan,

@@ -1,12 +1,112 @@
 //! `planvet apply`.
 
-use planvet_report::Verdict;
+use std::ffi::OsString;
+use std::path::PathBuf;
 
-use crate::failure::{Failure, failure};
+use planvet_evidence::{Ending, read_state};
+use planvet_plan::StoredState;
+use planvet_plan::finding::Phase;
+use planvet_report::{Format, Report, Verdict, render};
+
+use crate::check::{CheckOptions, Checker, Input, Subject, report_of, unreadable};
+use crate::failure::{Failure, advise};
+use crate::made_plan::MadePlan;
+use crate::output::{self, ReportOptions};
+use crate::tool::PrivatePlan;
+use crate::{project, recording};
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// A saved plan, from `planvet plan -- -out=FILE` or the tool's own `plan`
+    #[arg(value_name = "PLANFILE")]
+    plan: PathBuf,
 
-pub fn run(_: Args) -> Result<Verdict, Failure> {
-    Err(failure("this verb is not built yet"))
+    /// Passed to the tool's `apply`
+    #[arg(last = true)]
+    args: Vec<OsString>,
+
+    #[command(flatten)]
+    options: CheckOptions,
+
+    #[command(flatten)]
+    report: ReportOptions,
+}
+
+pub fn run(args: Args) -> Result<Verdict, Failure> {
+    args.report.publish(apply(&args).unwrap_or_else(report_of))
+}
+
+fn apply(args: &Args) -> Result<Report, Failure> {
+    let evidence = &args.options.evidence;
+    recording::start_history(evidence)?;
+    let mut checker = Checker::new(&args.options)?;
+    let input = Input::new(&args.plan);
+    // Read once: these bytes are checked, and a private copy of them is applied.
+    let bytes = input.read()?;
+    let folder = project::source_folder(input.path.as_deref(), evidence.source.as_deref());
+    let made = MadePlan::read(input, &bytes, evidence.tool, folder)?;
+    let subject = made.subject(&checker.evidence)?;
+    let mut before = checker.check(&subject, Phase::Planned);
+    if before.verdict() != Verdict::Pass {
+        if made.destroys() && !evidence.destroy {
+            before.notices.push("this is a destroy plan; if the teardown is meant, pass --destroy".into());
+        }
+        output::note("The plan did not pass its check, so nothing was applied.");
+        return Ok(before);
+    }
+    recording::prepare(&subject.history_path)?;
+    // People read the findings before the apply. Programs get one report, at the end.
+    let format = args.report.format;
+    if format == Format::Human {
+        output::print(&render(format, &before, &output::stdout_style()))?;
+    }
+
+    let copy = PrivatePlan::holding(&bytes)?;
+    let command = [&["apply".into()], args.args.as_slice(), &[copy.path().into()]].concat();
+    let applied = subject.tool.stream(&subject.sources.folder, &command, format);
+    drop(copy);
+
+    let ending = if applied.is_ok() { Ending::Finished } else { Ending::Partial };
+    let mut after = record(&mut checker, &made, &subject, ending).unwrap_or_else(report_of);
+    after.errors.splice(..0, applied.err());
+    Ok(if format == Format::Human && args.report.output.is_empty() { after } else { join(before, after) })
+}
+
+/// Without the state, a finished apply is still recorded, from its plan alone.
+fn record(checker: &mut Checker, made: &MadePlan, subject: &Subject, ending: Ending) -> Result<Report, Failure> {
+    let state = pull_state(subject);
+    let failure = state.as_ref().err().map(|error| {
+        let flag = if ending == Ending::Partial { " --partial" } else { "" };
+        let help = format!("once the state can be pulled, run `planvet record PLANFILE --state FILE{flag}`");
+        advise(format!("cannot tell what the apply did: {}", error.message), help)
+    });
+    checker.evidence.given.state = state.ok();
+    let mut report = match (&failure, ending) {
+        (Some(_), Ending::Partial) => Report::default(),
+        _ => recording::record(checker, &made.subject(&checker.evidence)?, ending),
+    };
+    report.errors.extend(failure);
+    Ok(report)
+}
+
+fn pull_state(subject: &Subject) -> Result<StoredState, Failure> {
+    let workspace = subject.view.summary().workspace;
+    let bytes = subject.tool.pull_state(&subject.sources.folder, workspace.as_deref())?;
+    // No state is written where there is nothing to keep in it.
+    if bytes.trim_ascii().is_empty() {
+        return Ok(StoredState::default());
+    }
+    read_state(bytes).map_err(unreadable("state", "after the apply".as_ref()))
+}
+
+/// One report of both checks, with what the apply showed first.
+fn join(mut before: Report, after: Report) -> Report {
+    for (plan, applied) in before.plans.iter_mut().zip(after.plans) {
+        let shift = applied.entries.len();
+        plan.entries.iter_mut().filter_map(|entry| entry.cause.as_mut()).for_each(|cause| *cause += shift);
+        plan.entries.splice(..0, applied.entries);
+        plan.partial |= applied.partial;
+    }
+    before.errors.extend(after.errors);
+    before
 }

@@ -1,12 +1,86 @@
 //! `planvet plan`.
 
-use planvet_report::Verdict;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 
-use crate::failure::{Failure, failure};
+use planvet_plan::finding::Phase;
+use planvet_report::{Format, Report, Verdict};
+
+use crate::check::{CheckOptions, Checker, Input, report_of};
+use crate::failure::{Failure, cannot, failure};
+use crate::made_plan::MadePlan;
+use crate::output::ReportOptions;
+use crate::tool::{PrivatePlan, Tool};
+use crate::{project, recording};
 
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(mut_arg("tool", |arg| arg.help("The program that plans [default: the one that initialised DIR]")))]
+pub struct Args {
+    /// The root module [default: the working folder]
+    #[arg(conflicts_with = "source")]
+    dir: Option<PathBuf>,
 
-pub fn run(_: Args) -> Result<Verdict, Failure> {
-    Err(failure("this verb is not built yet"))
+    /// Passed to the tool's `plan`; -out=FILE keeps the plan, and -destroy implies --destroy
+    #[arg(last = true)]
+    args: Vec<OsString>,
+
+    #[command(flatten)]
+    options: CheckOptions,
+
+    #[command(flatten)]
+    report: ReportOptions,
+}
+
+pub fn run(args: Args) -> Result<Verdict, Failure> {
+    let dir = args.dir.or(args.options.evidence.source.clone()).unwrap_or_else(|| ".".into());
+    let report = plan(&dir, &args.args, args.options, args.report.format);
+    args.report.publish(report.unwrap_or_else(report_of))
+}
+
+fn plan(dir: &Path, args: &[OsString], mut options: CheckOptions, format: Format) -> Result<Report, Failure> {
+    if !dir.is_dir() {
+        return Err(failure(format!("{} is not a folder", dir.display())));
+    }
+    // Bad evidence is told now, not after minutes of planning.
+    recording::start_history(&options.evidence)?;
+    options.evidence.source = Some(dir.to_owned());
+    let mut checker = Checker::new(&options)?;
+    let folder = project::resolve(dir);
+    let tool = options.evidence.tool.unwrap_or_else(|| Tool::of_folder(&folder));
+
+    let private = PrivatePlan::new()?;
+    let kept = out_file(args).map(|file| if dir == Path::new(".") { file } else { dir.join(file) });
+    let mut command = vec!["plan".into()];
+    command.extend_from_slice(args);
+    if kept.is_none() {
+        command.extend(["-out".into(), private.path().into()]);
+    }
+    // With it, exit 2 would mean "there are changes" as well as "crashed".
+    command.push("-detailed-exitcode=false".into());
+    tool.stream(&folder, &command, format)?;
+
+    let file = kept.clone().unwrap_or_else(|| private.path());
+    let bytes = planvet_plan::read_file(&file).map_err(cannot("read", &file))?;
+    let made = MadePlan::read(Input::new(kept.as_deref().unwrap_or(dir)), &bytes, Some(tool), folder)?;
+    let asked_to_destroy = args.iter().any(|arg| matches!(flag(arg), Some("destroy" | "destroy=true")));
+    checker.evidence.given.teardown |= made.destroys() || asked_to_destroy;
+    let mut report = checker.check(&made.subject(&checker.evidence)?, Phase::Planned);
+    if kept.is_none() && format == Format::Human {
+        report.notices.push("the plan was not kept; to apply it, plan with `-- -out=FILE`".into());
+    }
+    Ok(report)
+}
+
+/// A flag without its one or two dashes.
+fn flag(arg: &OsString) -> Option<&str> {
+    let flag = arg.to_str()?.strip_prefix('-')?;
+    Some(flag.strip_prefix('-').unwrap_or(flag))
+}
+
+/// The last `-out` counts, as it does for the tool.
+fn out_file(args: &[OsString]) -> Option<PathBuf> {
+    args.iter().enumerate().rev().find_map(|(at, arg)| match flag(arg)? {
+        "out" => args.get(at + 1).map(PathBuf::from),
+        flag => flag.strip_prefix("out=").map(PathBuf::from),
+    })
 }

@@ -1,12 +1,43 @@
 //! `planvet record`.
 
-use planvet_report::Verdict;
+use std::path::PathBuf;
 
-use crate::failure::{Failure, failure};
+use planvet_evidence::Ending;
+use planvet_report::{Report, Verdict};
+
+use crate::check::{CheckOptions, Checker, report_of};
+use crate::failure::{Failure, advise};
+use crate::output::ReportOptions;
+use crate::recording;
 
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(mut_arg("state", |arg| arg.help("The state after the apply, to check that the plan took effect")))]
+pub struct Args {
+    /// The plan that was applied; `-` reads standard input
+    plan: PathBuf,
 
-pub fn run(_: Args) -> Result<Verdict, Failure> {
-    Err(failure("this verb is not built yet"))
+    /// The apply failed or was stopped: record only what --state shows
+    #[arg(long, requires = "state")]
+    partial: bool,
+
+    #[command(flatten)]
+    options: CheckOptions,
+
+    #[command(flatten)]
+    report: ReportOptions,
+}
+
+pub fn run(args: Args) -> Result<Verdict, Failure> {
+    args.report.publish(record(&args).unwrap_or_else(report_of))
+}
+
+fn record(args: &Args) -> Result<Report, Failure> {
+    recording::start_history(&args.options.evidence)?;
+    let checker = Checker::new(&args.options)?;
+    let subject = checker.open(&args.plan)?;
+    if subject.view.summary().errored {
+        let problem = format!("cannot record {}: planning failed, so it cannot have been applied", subject.input.label);
+        return Err(advise(problem, "record the plan that was applied"));
+    }
+    Ok(recording::record(&checker, &subject, if args.partial { Ending::Partial } else { Ending::Finished }))
 }

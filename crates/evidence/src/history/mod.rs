@@ -142,7 +142,9 @@ impl History {
         entry.changes.retain(|change| change.action != Deed::Seen || !living.knows(change));
         if let Some(old) = twin.and_then(|position| self.entries.get_mut(position)) {
             let same = serde_json::to_string(&old.changes)? == serde_json::to_string(&entry.changes)?;
-            if entry.basis == Basis::Plan || (same && entry.basis == old.basis) {
+            // Applying a plan a second time fails, and takes nothing from what the first time showed.
+            let weaker = entry.basis == Basis::Plan || (entry.basis, old.basis) == (Basis::Partial, Basis::State);
+            if weaker || (same && entry.basis == old.basis) {
                 return Ok(Recorded::AlreadyKnown);
             }
             *old = Entry { at: old.at, workspace: entry.workspace.or(old.workspace.take()), ..entry };
