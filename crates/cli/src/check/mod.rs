@@ -15,7 +15,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 
-pub use files::read_found_file;
+pub use files::{below as files_below, read_found_file};
 use indicatif::ProgressBar;
 pub use inputs::{Input, find_inputs};
 pub use options::{CheckOptions, EvidenceOptions, PolicyOptions};

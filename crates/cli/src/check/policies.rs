@@ -13,7 +13,8 @@ use super::files;
 use super::options::PolicyOptions;
 use crate::config::Config;
 use crate::failure::{Failure, advise, cannot, failure};
-use crate::{project, rego};
+use crate::project;
+use crate::rego::{self, is_rego};
 
 /// A policy that is ready to run.
 pub struct Loaded {
@@ -103,10 +104,6 @@ fn grants(grant: &Path, file: &PolicyFile) -> bool {
         [file.path.file_name(), file.path.file_stem(), file.path.extension().filter(|_| is_rego(&file.path))];
     let is_below = !grant.as_os_str().is_empty() && project::resolve(&file.path).starts_with(project::resolve(grant));
     is_below || (file.on_command_line && short_names.contains(&Some(grant.as_os_str())))
-}
-
-fn is_rego(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "rego")
 }
 
 fn find_files(options: &PolicyOptions, config: &Config, errors: &mut Vec<Failure>) -> Vec<PolicyFile> {

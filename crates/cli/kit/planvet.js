@@ -1,0 +1,1 @@
+../../../policies/helpers/planvet.js

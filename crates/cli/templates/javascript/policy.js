@@ -1,0 +1,1 @@
+../../../../policies/examples/javascript/policy.js

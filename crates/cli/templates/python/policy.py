@@ -1,0 +1,1 @@
+../../../../policies/examples/python/policy.py

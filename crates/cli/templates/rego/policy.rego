@@ -1,0 +1,1 @@
+../../../../policies/examples/rego/policy.rego
