@@ -7,8 +7,8 @@ use std::fmt;
 
 use crate::{Number, Value};
 
-/// Keeps the recursion well inside a guest's stack.
-const MAX_DEPTH: usize = 600;
+/// Above the deepest plan that the host accepts, and well inside a guest's stack.
+const MAX_DEPTH: usize = 256;
 const UNKNOWN: &str = r#"{"$unknown":true}"#;
 pub(crate) const TOKEN_START: &str = "(sensitive:";
 

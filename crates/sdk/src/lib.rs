@@ -38,6 +38,10 @@ mod policy;
 mod rule;
 mod settings;
 mod source;
+#[cfg(not(target_family = "wasm"))]
+pub mod testing;
+#[cfg(test)]
+mod tests;
 mod value;
 
 pub use bindings::planvet::policy::metadata::{Description, Phase, Rule as RuleInfo};

@@ -57,8 +57,7 @@ impl Plan {
 
     /// Every planned change, no-ops and data sources included, ordered by address.
     pub fn changes(&self) -> &[Change] {
-        self.changes
-            .get_or_init(|| Change::all(self.source.changes(), &self.source))
+        self.changes.get_or_init(|| Change::all(self.source.changes(), &self.source))
     }
 
     /// The changes to managed resources that are not no-ops.

@@ -1,0 +1,97 @@
+//! Serves a policy's imports from a plan in this process.
+
+use std::cell::RefCell;
+
+use planvet_plan::View;
+
+use super::convert::{ToGuest, host_path};
+use crate::bindings::planvet::policy::{report, types};
+use crate::source::Source;
+use crate::{Identity, Inventory, RecordedApply, Step, Summary};
+
+pub(super) struct Native {
+    pub(super) view: View,
+    pub(super) findings: RefCell<Vec<report::Finding>>,
+}
+
+/// The SDK keeps ids private, so a rule can pass only those that the view gave out.
+#[allow(clippy::expect_used)]
+fn with_valid_id<T>(answer: Result<T, planvet_plan::BadId>) -> T {
+    answer.expect("values of two different plans were compared")
+}
+
+impl Source for Native {
+    fn summary(&self) -> Summary {
+        self.view.summary().to_guest()
+    }
+
+    fn changes(&self) -> Vec<types::Change> {
+        self.view.changes().to_guest()
+    }
+
+    fn drift(&self) -> Vec<types::Change> {
+        self.view.drift().to_guest()
+    }
+
+    fn prior(&self) -> Vec<types::Object> {
+        self.view.prior().to_guest()
+    }
+
+    fn read(&self, values: u32, path: &[Step]) -> Option<String> {
+        with_valid_id(self.view.read(values, &host_path(path)))
+    }
+
+    fn diff(&self, before: u32, after: u32) -> Vec<types::Difference> {
+        with_valid_id(self.view.diff(before, after)).to_guest()
+    }
+
+    fn identify(&self, values: u32) -> Identity {
+        with_valid_id(self.view.identify(values)).to_guest()
+    }
+
+    fn holders(&self, texts: &[String]) -> Vec<types::Holder> {
+        self.view.holders(texts).to_guest()
+    }
+
+    fn configuration(&self, address: &str) -> Option<String> {
+        self.view.configuration(address)
+    }
+
+    fn configured_resources(&self) -> Vec<String> {
+        self.view.configured_resources()
+    }
+
+    fn provider_version(&self, provider: &str) -> Option<String> {
+        self.view.provider_version(provider)
+    }
+
+    fn state(&self) -> Option<types::State> {
+        self.view.state().map(ToGuest::to_guest)
+    }
+
+    fn inventory(&self) -> Option<Inventory> {
+        self.view.inventory().map(ToGuest::to_guest)
+    }
+
+    fn history(&self) -> Vec<RecordedApply> {
+        self.view.history().to_guest()
+    }
+
+    fn section(&self, name: &str) -> Option<String> {
+        self.view.section(name)
+    }
+
+    fn document(&self) -> String {
+        self.view.document()
+    }
+
+    fn emit(&self, finding: &report::Finding) {
+        self.findings.borrow_mut().push(finding.clone());
+    }
+
+    // `cargo test` shows it beside a failure.
+    #[allow(clippy::print_stderr)]
+    fn log(&self, message: &str) {
+        eprintln!("{}", planvet_plan::hide_tokens(message));
+    }
+}

@@ -1,0 +1,139 @@
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::prelude::*;
+use crate::testing::Test;
+use crate::{Number, Policy, RuleSet, ToPath, path_text};
+
+fn number(text: &str) -> Number {
+    Number::parse(text).unwrap()
+}
+
+#[test]
+fn numbers_are_exact() {
+    for (a, b) in [("1", "1.0"), ("1500", "1.5e3"), ("0.015", "15E-3"), ("0", "-0.0"), ("1e999", "10e998")] {
+        assert_eq!(number(a), number(b));
+    }
+    let rising =
+        ["-1e999", "-10", "-9.5", "0", "1e-999", "0.02", "0.1", "9007199254740992", "9007199254740993", "1e999"];
+    assert!(rising.windows(2).all(|pair| number(pair[0]) < number(pair[1])));
+    assert_eq!(number("12.50").to_string(), "12.5");
+    for bad in ["", "-", "01", "1.", ".5", "1e", "1e99999999999", "+1"] {
+        assert_eq!(Number::parse(bad), None, "{bad}");
+    }
+}
+
+#[test]
+fn json_reads_back_what_it_writes_and_refuses_the_rest() {
+    let text = r#"{"a":[1,-2.5,true,null,{"$unknown":true}],"b\"é":"x\n\\","c":{}}"#;
+    assert_eq!(Value::parse(text).unwrap().to_json(), text);
+    assert_eq!(Value::parse(" [ 1 , { \"a\" : \"\\u00e9\" } ]\r\n").unwrap().to_json(), r#"[1,{"a":"é"}]"#);
+    let too_deep = "[".repeat(100_000);
+    for bad in ["", "[1,]", "[1 2]", "{\"a\"}", "{a:1}", "\"open", "\"\\", "\"\\é\"", "nul", "1 1", &too_deep] {
+        assert_eq!(Value::parse(bad), None);
+    }
+}
+
+#[test]
+fn paths_read_back_from_their_text() {
+    let path = vec![Step::from("tags"), Step::from("a.b\"]"), Step::from(2), Step::from("7"), Step::from("")];
+    assert_eq!(path_text(&path).to_path().as_ref(), path);
+    assert!("".to_path().is_empty());
+}
+
+#[derive(Serialize, Deserialize)]
+struct Shown {
+    paths: Vec<String>,
+    limit: u32,
+}
+
+impl Default for Shown {
+    fn default() -> Self {
+        Self { paths: Vec::new(), limit: 9 }
+    }
+}
+
+/// Reports the planned value at each path.
+struct Show;
+
+impl Rule for Show {
+    type Settings = Shown;
+    const ID: &str = "show";
+    const SUMMARY: &str = "Shows values";
+
+    fn validate(settings: &Shown) -> Result<(), String> {
+        if settings.limit == 0 { Err("`limit` must be above 0".into()) } else { Ok(()) }
+    }
+
+    fn check_change(change: &Change, cx: &Context<Self>) {
+        cx.settings.paths.iter().for_each(|path| cx.report(Finding::new(change.after.get(path).to_string())));
+    }
+}
+
+/// Fails with another rule's setting.
+struct Peek;
+
+impl Rule for Peek {
+    type Settings = ();
+    const ID: &str = "peek";
+    const SUMMARY: &str = "Peeks";
+
+    fn check_plan(cx: &Context<Self>) {
+        cx.fail(format!("the limit is {}", cx.settings_of::<Show>().limit));
+    }
+}
+
+fn policy() -> RuleSet {
+    RuleSet::new("test").with::<Show>().with::<Peek>()
+}
+
+fn test() -> Test {
+    let entry = |name: &str, action: &str| {
+        json!({"address": format!("a_b.{name}"), "mode": "managed", "type": "a_b", "name": name, "change": {
+            "actions": [action], "before": {}, "after": {"kms": null, "pin": "SECRET-CANARY-7f3a", "disks": [{"size": 20}]},
+            "after_unknown": {"id": true}, "after_sensitive": {"pin": true}}})
+    };
+    let changes = [entry("edited", "update"), entry("untouched", "no-op")];
+    Test::from_json(json!({"format_version": "1.2", "planned_values": {}, "resource_changes": changes}).to_string())
+        .unwrap()
+}
+
+#[test]
+fn unknown_sensitive_null_and_absent_stay_apart_and_no_ops_are_skipped() {
+    let settings = json!({"show": {"paths": ["id", "pin", "kms", "other", "disks[0].size"]}});
+    let findings = test().settings(settings.to_string()).only("show").check(&policy()).unwrap();
+    let messages: Vec<_> = findings.iter().map(|finding| finding.message.as_str()).collect();
+    assert_eq!(messages, ["(known after apply)", "(sensitive)", "null", "(absent)", "20"]);
+}
+
+#[test]
+fn describe_lists_defaults_and_names_the_bad_setting() {
+    let rules = policy().describe(r#"{"of-another-policy": {"x": 1}, "peek": {}}"#).unwrap().rules;
+    assert_eq!(Value::parse(rules[0].settings.as_ref().unwrap()), Value::parse(r#"{"limit":9,"paths":[]}"#));
+    assert_eq!(rules[1].settings, None);
+    for (settings, reason) in [
+        (r#"{"show": {"limt": 1}}"#, "settings of show: unknown setting `limt`"),
+        (r#"{"show": {"limit": "many"}}"#, "settings of show: `limit`: invalid type"),
+        (r#"{"show": {"limit": 0}}"#, "settings of show: `limit` must be above 0"),
+        (r#"{"peek": {"limit": 1}}"#, "the rule takes none"),
+    ] {
+        let error = policy().describe(settings).unwrap_err();
+        assert!(error.contains(reason), "{error}");
+    }
+}
+
+#[test]
+fn a_failing_or_missing_rule_fails_the_check() {
+    let failure = test().settings(r#"{"show": {"limit": 4}}"#).check(&policy()).unwrap_err();
+    assert_eq!(failure, "rule peek: the limit is 4");
+    assert_eq!(test().only("typo").check(&policy()).unwrap_err(), "this policy has no rule typo");
+}
+
+#[test]
+fn a_plan_file_is_read_and_a_missing_one_is_named() {
+    let test = Test::from_file("../../tests/corpus/aws-eks-instance-types-reordered/plan.json").unwrap();
+    let findings =
+        test.settings(r#"{"show": {"paths": ["instance_types[0]"]}}"#).only("show").check(&policy()).unwrap();
+    assert_eq!(findings[0].message, "\"m5.large\"");
+    assert!(Test::from_file("missing.json").err().unwrap().starts_with("missing.json: "));
+}
