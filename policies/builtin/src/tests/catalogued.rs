@@ -1,0 +1,111 @@
+use planvet_sdk::Policy;
+use planvet_sdk::testing::model::{Context, Inventory};
+
+use super::sketch::*;
+
+const SILENT: &str = "silent-noop-update";
+
+fn silent(resource_type: &str, before: Json, after: Json) -> Vec<Level> {
+    levels(&check(SILENT, &plan(&[update(&format!("{resource_type}.x"), before, after)])))
+}
+
+#[test]
+fn the_locked_version_decides_where_there_is_a_fix() {
+    let plan =
+        plan(&[update("azurerm_network_watcher_flow_log.x", json!({"tags": {"a": "1"}}), json!({"tags": {"a": "2"}}))]);
+    let locked = |version: &str| {
+        let provider_versions = [("registry.terraform.io/acme/acme".to_owned(), version.to_owned())].into();
+        levels(&check_with(SILENT, &plan, |test| test.context(Context { provider_versions, ..Context::default() })))
+    };
+    assert_eq!(levels(&check(SILENT, &plan)), [Level::Warning]);
+    assert_eq!(locked("3.10.0"), [Level::Error]);
+    assert_eq!(locked("4.7.0"), []);
+    assert_eq!(locked("4.10.0"), []);
+}
+
+#[test]
+fn a_rows_condition_must_hold() {
+    let described = |text| json!({"description": text});
+    assert_eq!(silent("aws_ssoadmin_permission_set", described(json!("a")), described(Json::Null)), [Level::Error]);
+    assert_eq!(silent("aws_ssoadmin_permission_set", described(json!("a")), described(json!("b"))), []);
+    assert_eq!(silent("vultr_container_registry", json!({"region": null}), json!({"region": "ams"})), []);
+    let template = |owner, all| json!({"template": [{"owner": owner, "repository": "r", "include_all_branches": all}]});
+    assert_eq!(silent("github_repository", template("a", true), template("b", true)), [Level::Warning]);
+    assert_eq!(silent("github_repository", template("a", true), template("a", false)), []);
+}
+
+#[test]
+fn a_team_that_is_renamed_keeps_its_role() {
+    let manager =
+        update("github_organization_security_manager.x", json!({"team_slug": "a"}), json!({"team_slug": "b"}));
+    assert_eq!(check(SILENT, &plan(std::slice::from_ref(&manager))).len(), 1);
+    assert_eq!(
+        check(SILENT, &plan(&[manager, update("github_team.x", json!({"slug": "a"}), json!({"slug": "b"}))])),
+        []
+    );
+}
+
+#[test]
+fn only_an_edit_to_the_listed_attribute_counts() {
+    let pools = |pools: &[(&str, u8)]| json!({"node_pools": pools.iter().map(|(plan, n)| json!({"plan": plan, "n": n})).collect::<Json>()});
+    let edit = |before: &[_], after: &[_]| silent("vultr_kubernetes", pools(before), pools(after));
+    assert_eq!(edit(&[("s", 1)], &[("l", 1)]), [Level::Error]);
+    assert_eq!(edit(&[("s", 1)], &[("s", 2)]), []);
+    assert_eq!(edit(&[], &[("s", 1)]), []);
+    assert_eq!(edit(&[("s", 1), ("l", 1)], &[("l", 1), ("s", 1)]), []);
+    assert_eq!(
+        silent("azurerm_bastion_host", json!({"kerberos_enabled": null}), json!({"kerberos_enabled": false})),
+        []
+    );
+    let replaced = replace("vultr_kubernetes.x", json!([["region"]]), pools(&[("s", 1)]), pools(&[("l", 1)]));
+    assert_eq!(check(SILENT, &plan(&[replaced])), []);
+}
+
+#[test]
+fn a_team_adds_rows_and_is_told_of_bad_ones() {
+    let settings = |row: Json| json!({SILENT: {"rows": [row]}}).to_string();
+    let plan = plan(&[update("a_b.x", json!({"size": 1, "tier": "Gold"}), json!({"size": 2, "tier": "Gold"}))]);
+    let when = |when| {
+        check_with(SILENT, &plan, |test| {
+            test.settings(settings(json!({"type": "a_b", "attribute": "size", "when": when})))
+        })
+    };
+    assert_eq!((when("old=1 tier=gold|silver").len(), when("tier!=set").len()), (1, 0));
+    for (key, value) in
+        [("when", "old is set"), ("attribute", "pools[0].size"), ("fixed_in", "soon"), ("type", "a_*"), ("wen", "")]
+    {
+        let mut row = json!({"type": "a_b", "attribute": "size"});
+        row[key] = value.into();
+        assert!(crate::rules::policy().describe(&settings(row)).unwrap_err().contains(&format!("`{key}`")), "{key}");
+    }
+}
+
+#[test]
+fn an_update_waits_unless_it_is_applied_immediately() {
+    let found = |key: &str, old: u8, now: bool| {
+        let change = update("aws_db_instance.x", json!({key: old}), json!({key: 9, "apply_immediately": now}));
+        check("deferred-update", &plan(&[change])).len()
+    };
+    assert_eq!([found("allocated_storage", 1, false), found("allocated_storage", 1, true)], [1, 0]);
+    assert_eq!([found("backup_retention_period", 0, false), found("backup_retention_period", 1, false)], [1, 0]);
+}
+
+#[test]
+fn a_blind_type_warns_and_a_blind_argument_is_a_note_where_it_is_set() {
+    let plan = plan(&[
+        untouched("aws_instance.bare", json!({"ebs_block_device": []})),
+        untouched("aws_instance.disks", json!({"ebs_block_device": [{"size": 1}]})),
+        untouched("aws_mq_broker.x", json!({"engine_type": "ActiveMQ", "user": [{"username": "u"}]})),
+        untouched("helm_release.x", json!({})),
+        update("thunder_service_group.edited", json!({"a": 1}), json!({"a": 2})),
+        untouched("thunder_service_group.x", json!({})),
+    ]);
+    let findings = check("blind-refresh", &plan);
+    assert_eq!(addresses(&findings), ["aws_instance.disks", "helm_release.x", "thunder_service_group.x"]);
+    assert_eq!(levels(&findings), [Level::Note, Level::Note, Level::Warning]);
+    let inventory = Some(Inventory { types: vec!["thunder_service_group".into()], items: Vec::new() });
+    assert_eq!(
+        check_with("blind-refresh", &plan, |test| test.context(Context { inventory, ..Context::default() })).len(),
+        2
+    );
+}

@@ -1,0 +1,10 @@
+//! Edge cases and near misses, on small written plans. Recorded plans are in tests/corpus.
+
+mod cascades;
+mod catalogued;
+mod docs;
+mod renames;
+mod reorders;
+mod shifts;
+mod sketch;
+mod updates;

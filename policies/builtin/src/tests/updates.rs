@@ -1,0 +1,137 @@
+use planvet_sdk::testing::model::{
+    Action, Address, Context, Instance, RecordedApply, RecordedChange, RecordedValue, Step, StoredObject, StoredState,
+};
+
+use super::sketch::*;
+
+#[test]
+fn an_update_is_cosmetic_only_if_all_of_it_is() {
+    let is_cosmetic = |before, after| !check("cosmetic-update", &plan(&[update("a_b.x", before, after)])).is_empty();
+    assert!(is_cosmetic(
+        json!({"doc": "{\"a\": 1.0, \"b\": 2}", "version": 1}),
+        json!({"doc": "{\"b\":2,\"a\":1}", "version": "?"})
+    ));
+    assert!(is_cosmetic(json!({"ids": [1, 2], "tags": null}), json!({"ids": [2, 1], "tags": {}})));
+    assert!(!is_cosmetic(json!({"ids": [1, 2], "size": 1}), json!({"ids": [2, 1], "size": 2})));
+    assert!(!is_cosmetic(json!({"doc": "[9007199254740992]"}), json!({"doc": "[9007199254740993]"})));
+    assert!(!is_cosmetic(json!({"doc": "{\"run\":[\"a\",\"b\"]}"}), json!({"doc": "{\"run\":[\"b\",\"a\"]}"})));
+    assert!(!is_cosmetic(json!({"tags": {"a": "1"}}), json!({"tags": {"a": "1", "marker": ""}})));
+    assert!(!is_cosmetic(json!({"block": []}), json!({"block": [{}]})));
+    assert!(!is_cosmetic(json!({"version": 1}), json!({"version": "?"})));
+}
+
+#[test]
+fn an_argument_that_becomes_unknown_is_not_cosmetic() {
+    let changes = [update("a_b.x", json!({"ids": [1, 2], "stamp": "s"}), json!({"ids": [2, 1], "stamp": "?"}))];
+    let found = |expressions| check("cosmetic-update", &configured(&changes, &[block("a_b.x", expressions)])).len();
+    assert_eq!(found(json!({"ids": {"constant_value": [2, 1]}})), 1);
+    assert_eq!(found(json!({"stamp": {"references": ["a_c.y.id"]}})), 0);
+    assert_eq!(found(json!({"stamp": {}})), 0);
+}
+
+fn recorded(id: &str, values: Option<(u8, u8)>, held: Option<bool>) -> RecordedChange {
+    let (before, after) = values.map(|(before, after)| (before.to_string(), after.to_string())).unzip();
+    RecordedChange {
+        address: "a_b.x".into(),
+        resource_type: "a_b".into(),
+        action: Action::Update,
+        previous_address: None,
+        id: Some(id.into()),
+        name: None,
+        values: vec![RecordedValue { path: vec![Step::Key("size".into())], before, after, held }],
+    }
+}
+
+fn grow() -> Json {
+    plan(&[update("a_b.x", json!({"id": "i", "size": 1}), json!({"id": "i", "size": 2}))])
+}
+
+fn repeated(plan: &Json, settings: Json, records: &[RecordedChange]) -> Vec<Level> {
+    let history =
+        records.iter().map(|record| RecordedApply { workspace: None, changes: vec![record.clone()] }).collect();
+    let context = Context { history, ..Context::default() };
+    levels(&check_with("repeated-update", plan, |test| test.context(context).settings(settings.to_string())))
+}
+
+#[test]
+fn a_repeat_needs_the_same_object_and_values_and_no_later_change() {
+    let after = |records: &[_]| repeated(&grow(), json!({}), records);
+    let grown = recorded("i", Some((1, 2)), None);
+    assert_eq!(after(&[grown.clone(), recorded("other-workspace", Some((2, 1)), None)]), [Level::Error]);
+    assert_eq!(after(&[recorded("i", None, None)]), [Level::Warning]);
+    assert_eq!(after(&[recorded("other", Some((1, 2)), None)]), []);
+    assert_eq!(after(&[recorded("i", Some((1, 3)), None)]), []);
+    assert_eq!(after(&[grown.clone(), recorded("i", Some((2, 1)), None)]), []);
+    assert_eq!(after(&[grown.clone(), RecordedChange { action: Action::Create, values: Vec::new(), ..grown }]), []);
+}
+
+#[test]
+fn history_follows_a_move() {
+    let at_old_address = RecordedChange { address: "a_b.old".into(), ..recorded("i", Some((1, 2)), None) };
+    let mut moving = grow();
+    moving["resource_changes"][0]["previous_address"] = "a_b.old".into();
+    assert_eq!(repeated(&moving, json!({}), std::slice::from_ref(&at_old_address)), [Level::Error]);
+    let previous_address = Some("a_b.old".into());
+    let moved =
+        RecordedChange { action: Action::NoOp, previous_address, values: Vec::new(), ..recorded("i", None, None) };
+    assert_eq!(repeated(&grow(), json!({}), &[at_old_address, moved]), [Level::Error]);
+}
+
+#[test]
+fn a_value_that_held_repeats_only_if_that_value_drifted() {
+    let with_drift = |before| {
+        let mut plan = grow();
+        plan["resource_drift"] = json!([update("a_b.x", before, json!({"id": "i", "size": 1}))]);
+        repeated(&plan, json!({}), &[recorded("i", Some((1, 2)), Some(true))])
+    };
+    assert_eq!(with_drift(json!({"id": "i", "size": 2})), [Level::Error]);
+    assert_eq!(with_drift(json!({"id": "i", "size": 1, "seen": "noon"})), []);
+}
+
+#[test]
+fn a_teams_deferred_update_is_no_repeat() {
+    let settings = json!({"deferred-update": {"rows": [{"type": "a_b", "attribute": "size"}]}});
+    assert_eq!(repeated(&grow(), settings, &[recorded("i", Some((1, 2)), Some(false))]), []);
+}
+
+/// How many findings the change gets when the state holds these objects, each with its deposed key, at its address.
+fn not_applied(change: Json, stored: &[(Option<&str>, Json)]) -> usize {
+    let resource = Address::parse(change["address"].as_str().unwrap()).unwrap().resource.unwrap();
+    let object = |(deposed, values): &(Option<&str>, Json)| StoredObject {
+        instance: Instance::new(String::new(), resource.clone(), deposed.map(str::to_owned), String::new()),
+        values: values.to_string(),
+        sensitive: "{}".into(),
+    };
+    let state = Some(StoredState { objects: stored.iter().map(object).collect(), ..StoredState::default() });
+    check_with("update-not-applied", &plan(&[change]), |test| test.context(Context { state, ..Context::default() }))
+        .len()
+}
+
+#[test]
+fn the_state_must_hold_each_known_planned_value() {
+    let found = |before, planned, stored| {
+        not_applied(update("a_b.x", json!({"v": before}), json!({"v": planned})), &[(None, json!({"v": stored}))])
+    };
+    assert_eq!(found(json!(1), json!(2), json!(1)), 1);
+    assert_eq!(found(json!(true), json!(false), json!(true)), 1);
+    assert_eq!(found(json!("a"), Json::Null, json!("a")), 1);
+    assert_eq!(found(json!(1), json!(2), json!(2)), 0);
+    assert_eq!(found(json!(1), json!("?"), json!(1)), 0);
+    assert_eq!(found(json!(true), Json::Null, json!(false)), 0);
+    assert_eq!(found(json!([1]), json!([1, 2]), json!([2, 1])), 0);
+    assert_eq!(found(json!([1, 2]), json!([2, 1]), json!([1, 2])), 0);
+    assert_eq!(found(json!([]), json!([{"a": 1, "b": null}]), json!([{"a": 1, "b": 0}])), 0);
+    let deferred = update("aws_db_instance.x", json!({"instance_class": "s"}), json!({"instance_class": "l"}));
+    assert_eq!(not_applied(deferred, &[(None, json!({"instance_class": "s"}))]), 0);
+}
+
+#[test]
+fn the_state_must_hold_the_right_objects() {
+    let (old, new) = (json!({"id": "old"}), json!({"id": "new"}));
+    assert_eq!(not_applied(delete("a_b.x", old.clone()), &[(None, old.clone())]), 1);
+    assert_eq!(not_applied(delete("a_b.x", old.clone()), &[]), 0);
+    assert_eq!(not_applied(create("a_b.x", json!({"id": "?"})), &[]), 1);
+    let swap = || change("a_b.x", &["create", "delete"], old.clone(), json!({"id": "?"}));
+    assert_eq!(not_applied(swap(), &[(None, new.clone())]), 0);
+    assert_eq!(not_applied(swap(), &[(None, new), (Some("00000001"), old.clone())]), 1);
+}
