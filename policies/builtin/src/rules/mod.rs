@@ -23,9 +23,27 @@ rules! {
     deferred_update::DeferredUpdate,
     cosmetic_update::CosmeticUpdate,
     // State
+    destroy_skipped::DestroySkipped,
+    state_lost::StateLost,
+    empty_state::EmptyState,
+    state_mismatch::StateMismatch,
+    forgotten_resource::ForgottenResource,
     // Drift
+    deleted_outside::DeletedOutside,
+    drift_reverted::DriftReverted,
+    phantom_resource::PhantomResource,
     blind_refresh::BlindRefresh,
     // Destruction
+    stateful_destroy::StatefulDestroy,
     replace_cascade::ReplaceCascade,
+    destroy_blocked::DestroyBlocked,
+    protection_removed::ProtectionRemoved,
+    scale_to_zero::ScaleToZero,
+    mass_destroy::MassDestroy,
+    protected_resource::ProtectedResource,
+    exposure_widened::ExposureWidened,
     // The plan itself
+    errored_plan::ErroredPlan,
+    incomplete_plan::IncompletePlan,
+    unrecognised_action::UnrecognisedAction,
 }
