@@ -1,0 +1,318 @@
+#!/usr/bin/env python3
+"""Write plan.json, and what goes with it, in a shape that invites quadratic code."""
+
+import argparse
+import hashlib
+import json
+import random
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+Json = Any
+REPLACE = ["delete", "create"]
+
+
+def change(
+    kind: str, name: str, actions: list[str], before: Json, after: Json, **more: Json
+) -> Json:
+    """One resource change. `index` and `action_reason` go on the entry, the rest into its change."""
+    outer = {key: more.pop(key) for key in ("index", "action_reason") if key in more}
+    suffix = f"[{json.dumps(outer['index'])}]" if "index" in outer else ""
+    masks = {
+        "after_unknown": {"id": True} if "create" in actions else {},
+        "before_sensitive": {},
+        "after_sensitive": {},
+    }
+    return {
+        "address": f"{kind}.{name}{suffix}",
+        "mode": "managed",
+        "type": kind,
+        "name": name,
+        "provider_name": "registry.terraform.io/hashicorp/aws",
+        **outer,
+        "change": {
+            "actions": actions,
+            "before": before,
+            "after": after,
+            **masks,
+            **more,
+        },
+    }
+
+
+def replace(
+    kind: str, name: str, before: Json, after: Json, forced_by: str, **more: Json
+) -> Json:
+    reason = "replace_because_cannot_update"
+    return change(
+        kind,
+        name,
+        REPLACE,
+        before,
+        after,
+        replace_paths=[[forced_by]],
+        action_reason=reason,
+        **more,
+    )
+
+
+def values(changes: list[Json], side: str) -> Json:
+    keys = ("address", "mode", "type", "name", "index", "provider_name")
+    resources = [
+        {key: entry[key] for key in keys if key in entry}
+        | {
+            "values": entry["change"][side],
+            "sensitive_values": entry["change"][f"{side}_sensitive"],
+        }
+        for entry in changes
+        if entry["change"][side] is not None
+    ]
+    return {"root_module": {"resources": resources}}
+
+
+def plan(changes: list[Json]) -> Json:
+    blocks = sorted(
+        {
+            (entry["type"], entry["name"])
+            for entry in changes
+            if entry["change"]["after"] is not None
+        }
+    )
+    configured = [
+        {"address": f"{kind}.{name}", "mode": "managed", "type": kind, "name": name}
+        for kind, name in blocks
+    ]
+    return {
+        "format_version": "1.2",
+        "terraform_version": "1.15.5",
+        "planned_values": values(changes, "after"),
+        "resource_changes": changes,
+        "prior_state": {"format_version": "1.0", "values": values(changes, "before")},
+        "configuration": {"root_module": {"resources": configured}},
+        "complete": True,
+        "errored": False,
+    }
+
+
+def count_shift(size: int, _: Path) -> list[Json]:
+    """The first member of a counted list is removed."""
+    old = [{"id": f"q-{i}", "name": f"queue-{i}"} for i in range(size)]
+    slid = [
+        replace(
+            "aws_sqs_queue", "q", old[i], {"name": old[i + 1]["name"]}, "name", index=i
+        )
+        for i in range(size - 1)
+    ]
+    reason = "delete_because_count_index"
+    return [
+        *slid,
+        change(
+            "aws_sqs_queue",
+            "q",
+            ["delete"],
+            old[-1],
+            None,
+            index=size - 1,
+            action_reason=reason,
+        ),
+    ]
+
+
+def renamed(size: int, kind: str, arguments: Callable[[int], Json]) -> list[Json]:
+    reason = "delete_because_no_resource_config"
+    old = [
+        change(
+            kind,
+            f"old_{i}",
+            ["delete"],
+            {"id": f"id-{i}", **arguments(i)},
+            None,
+            action_reason=reason,
+        )
+        for i in range(size)
+    ]
+    return old + [
+        change(kind, f"new_{i}", ["create"], None, arguments(i)) for i in range(size)
+    ]
+
+
+def renames(size: int, _: Path) -> list[Json]:
+    """Every object of one type gets a new address."""
+    return renamed(size, "aws_iam_role", lambda i: {"name": f"role-{i}", "path": "/"})
+
+
+def nameless_renames(size: int, _: Path) -> list[Json]:
+    """As renames, but only the arguments tell which object is which."""
+    return renamed(
+        size,
+        "aws_subnet",
+        lambda i: {"vpc_id": "vpc-1", "cidr_block": f"10.{i // 256}.{i % 256}.0/24"},
+    )
+
+
+def cascade(size: int, parent: Callable[[int], int]) -> list[Json]:
+    root = replace(
+        "aws_vpc",
+        "n0",
+        {"id": "net-00000000", "cidr_block": "10.0.0.0/16"},
+        {"cidr_block": "10.1.0.0/16"},
+        "cidr_block",
+    )
+    unknown = {"id": True, "parent_id": True}
+    before = [
+        {"id": f"net-{i:08}", "parent_id": f"net-{parent(i):08}"}
+        for i in range(1, size + 1)
+    ]
+    return [root] + [
+        replace("aws_subnet", f"n{i}", old, {}, "parent_id", after_unknown=unknown)
+        for i, old in enumerate(before, 1)
+    ]
+
+
+def reorder(size: int, _: Path) -> list[Json]:
+    """One long list is shuffled."""
+    members = [f"member-{i}" for i in range(size)]
+    shuffled = random.Random(1).sample(members, size)
+    return [
+        replace(
+            "aws_eks_node_group",
+            "g",
+            {"id": "g", "instance_types": members},
+            {"instance_types": shuffled},
+            "instance_types",
+        )
+    ]
+
+
+def secrets(size: int, _: Path) -> list[Json]:
+    """Each database has its own password, and an unmarked copy of it."""
+
+    def database(i: int) -> Json:
+        password = hashlib.sha256(str(i).encode()).hexdigest()[:32]
+        same = {
+            "identifier": f"db-{i}",
+            "password": password,
+            "tags": {"url": f"db://app:{password}@db-{i}"},
+        }
+        marks = {
+            "before_sensitive": {"password": True},
+            "after_sensitive": {"password": True},
+        }
+        before = {**same, "id": f"db-{i}", "engine": "mysql"}
+        return replace(
+            "aws_db_instance",
+            f"d{i}",
+            before,
+            {**same, "engine": "postgres"},
+            "engine",
+            **marks,
+        )
+
+    return [database(i) for i in range(size)]
+
+
+def history(size: int, folder: Path) -> list[Json]:
+    """A tenth as many objects as applies, each planned to get again the update that it last got."""
+    objects = max(size // 10, 1)
+    with (folder / "history.jsonl").open("w") as lines:
+        for i in range(size):
+            number, step = i % objects, i // objects
+            update = {
+                "action": "update",
+                "address": f"aws_instance.i{number}",
+                "type": "aws_instance",
+                "id": f"i-{number}",
+            }
+            at = datetime.fromisoformat("2026-01-01T00:00:00+00:00") + timedelta(
+                minutes=i
+            )
+            changes = [
+                {
+                    **update,
+                    "values": [{"path": ["size"], "before": step, "after": step + 1}],
+                }
+            ]
+            entry = {
+                "version": 1,
+                "stack": "bench",
+                "at": at.isoformat(),
+                "plan": f"{i:016x}",
+                "basis": "plan",
+            }
+            print(json.dumps({**entry, "changes": changes}), file=lines)
+    return [
+        change(
+            "aws_instance",
+            f"i{i}",
+            ["update"],
+            {"id": f"i-{i}", "size": 9},
+            {"id": f"i-{i}", "size": 10},
+        )
+        for i in range(objects)
+    ]
+
+
+def buckets(size: int) -> list[Json]:
+    return [
+        replace(
+            "aws_s3_bucket",
+            f"b{i}",
+            {"id": f"old-{i}", "bucket": f"old-{i}"},
+            {"bucket": f"new-{i}"},
+            "bucket",
+        )
+        for i in range(size)
+    ]
+
+
+def waivers(size: int, folder: Path) -> list[Json]:
+    """As many findings as waivers, half of which are patterns."""
+    addresses = [f"aws_s3_bucket.b{i}" if i % 2 else f"aws_*.b{i}" for i in range(size)]
+    tables = [
+        f'[[waivers]]\nrule = "stateful-destroy"\naddress = "{address}"\nreason = "empty"\n'
+        for address in addresses
+    ]
+    (folder / "planvet.toml").write_text("\n".join(tables))
+    return buckets(size)
+
+
+def tf_files(size: int, folder: Path) -> list[Json]:
+    """One finding in each source file."""
+    for i in range(size):
+        (folder / f"b{i}.tf").write_text(
+            f'resource "aws_s3_bucket" "b{i}" {{\n  bucket = "new-{i}"\n}}\n'
+        )
+    return buckets(size)
+
+
+SHAPES: dict[str, Callable[[int, Path], list[Json]]] = {
+    "count-shift": count_shift,
+    "renames": renames,
+    "nameless-renames": nameless_renames,
+    "cascade-wide": lambda size, _: cascade(size, lambda _: 0),
+    "cascade-deep": lambda size, _: cascade(size, lambda i: i - 1),
+    "reorder": reorder,
+    "secrets": secrets,
+    "history": history,
+    "waivers": waivers,
+    "tf-files": tf_files,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("shape", choices=SHAPES)
+    parser.add_argument("size", type=int)
+    parser.add_argument("folder", type=Path)
+    args = parser.parse_args()
+    args.folder.mkdir(parents=True, exist_ok=True)
+    changes = SHAPES[args.shape](args.size, args.folder)
+    (args.folder / "plan.json").write_text(
+        json.dumps(plan(changes), separators=(",", ":")) + "\n"
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,60 @@
+//! What the benchmark measures, and the targets.
+
+/// What planvet is held against.
+#[derive(Clone, Copy)]
+pub enum Target {
+    /// With its built-in rules, this many times faster than conftest.
+    Faster(f64),
+    /// As `Faster`, and peak memory under this many times the file.
+    FasterAndLean(f64, f64),
+    /// Running conftest's own policy, this many times faster and with the same messages.
+    SameRego(f64),
+}
+
+/// A comparison with conftest, on `files` plans of `copies` copies of the base plan.
+pub struct Race {
+    pub name: &'static str,
+    pub copies: usize,
+    pub files: usize,
+    pub target: Target,
+}
+
+pub const RACES: [Race; 5] = [
+    Race { name: "base", copies: 1, files: 1, target: Target::Faster(20.0) },
+    Race { name: "x22", copies: 22, files: 1, target: Target::Faster(40.0) },
+    Race { name: "x220", copies: 220, files: 1, target: Target::FasterAndLean(40.0, 1.5) },
+    Race { name: "200-plans", copies: 1, files: 200, target: Target::Faster(40.0) },
+    Race { name: "rego", copies: 22, files: 1, target: Target::SameRego(3.0) },
+];
+
+/// An input that is checked at `size` and at a tenth of it. `bench/shapes.py` makes all but `x2200`.
+pub struct Shape {
+    pub name: &'static str,
+    pub size: usize,
+    /// The rule that must fire, or else the shape does not exercise what it is meant to.
+    pub rule: &'static str,
+}
+
+/// The shape that is made of copies of the base plan.
+pub const COPIES: &str = "x2200";
+
+/// Ten times the size may cost this many times as much.
+pub const GROWTH: f64 = 12.0;
+
+pub const SHAPES: [Shape; 11] = [
+    Shape { name: "count-shift", size: 10_000, rule: "index-shift" },
+    Shape { name: "renames", size: 10_000, rule: "rename-destroy" },
+    Shape { name: "nameless-renames", size: 10_000, rule: "rename-destroy" },
+    Shape { name: "cascade-wide", size: 10_000, rule: "replace-cascade" },
+    Shape { name: "cascade-deep", size: 1000, rule: "replace-cascade" },
+    Shape { name: "reorder", size: 100_000, rule: "list-reorder-replace" },
+    Shape { name: "secrets", size: 10_000, rule: "stateful-destroy" },
+    Shape { name: "history", size: 10_000, rule: "repeated-update" },
+    Shape { name: "waivers", size: 1000, rule: "stateful-destroy" },
+    Shape { name: "tf-files", size: 2000, rule: "stateful-destroy" },
+    Shape { name: COPIES, size: 2200, rule: "stateful-destroy" },
+];
+
+pub fn names() -> Vec<&'static str> {
+    RACES.iter().map(|race| race.name).chain(SHAPES.iter().map(|shape| shape.name)).collect()
+}
