@@ -17,6 +17,8 @@ mod path;
 mod plan;
 mod read;
 mod redact;
+#[cfg(test)]
+mod tests;
 mod value;
 mod view;
 

@@ -73,7 +73,7 @@ impl Setup {
 
     fn describe(&self, choices: Choices) -> RuleSet {
         let mut errors = self.load_errors.clone();
-        let (mut rules, mut left_out) = (Vec::new(), Vec::new());
+        let (mut rules, mut left_out, mut complaints) = (Vec::new(), Vec::new(), Vec::new());
         let mut owners: HashMap<String, &str> = HashMap::new();
         for (at, loaded) in self.policies.iter().enumerate() {
             let settings = loaded.settings(&choices);
@@ -81,13 +81,21 @@ impl Setup {
             let described = match loaded.policy.describe(settings, limits) {
                 Ok(description) => description.rules,
                 Err(error) => {
-                    errors.push(self.config.blame_settings(&error.to_string()));
+                    // If it runs without settings, the settings are at fault.
+                    let has_settings = settings != "{}" && !matches!(loaded.kind, Kind::Rego(_));
+                    match has_settings.then(|| loaded.policy.describe("{}", limits)) {
+                        Some(Ok(description)) => {
+                            left_out.extend(description.rules);
+                            complaints.push(self.config.blame_settings(&error.to_string()));
+                        }
+                        _ => errors.push(failure(error)),
+                    }
                     continue;
                 }
             };
             // A configuration may speak of built-in rules although this run leaves them out.
             if self.no_builtin && matches!(loaded.kind, Kind::Builtin) {
-                left_out = described;
+                left_out.extend(described);
                 continue;
             }
             let name = loaded.policy.name();
@@ -103,6 +111,10 @@ impl Setup {
         if set.errors.is_empty() {
             let named = self.config.check_names(&set.all().chain(&left_out).collect::<Vec<_>>());
             set.errors.extend(named.err());
+        }
+        // A misspelt name is the better message, with its own line and a suggestion.
+        if set.errors.is_empty() {
+            set.errors = complaints;
         }
         if set.errors.is_empty() && !set.all().any(|rule| set.is_on(rule)) {
             set.errors.push(advise(

@@ -46,7 +46,7 @@ impl PlanError {
             Self::FutureFormat(_) => "upgrade planvet, then run `planvet check` again",
             Self::Several => "write each plan to its own file with `terraform show -json tfplan > plan.json`",
             Self::State => {
-                "name the saved plan: `terraform plan -out=tfplan`, then `terraform show -json tfplan > plan.json`; \
+                "run `terraform plan -out=tfplan`, then `terraform show -json tfplan > plan.json`; \
                  a state goes after --state"
             }
             _ => "run `terraform plan -out=tfplan`, then `terraform show -json tfplan > plan.json`",

@@ -1,0 +1,68 @@
+use crate::{Step, has_token, looks_secret, storable};
+use serde_json::json;
+
+use super::{plan_of, read, sides, view};
+
+#[test]
+fn plain_secrets_hide_their_own_place_and_blank_nothing_else() {
+    let values = json!({"flag": true, "pin": 1, "word": "true", "on": true, "count": 1, "text": "true"});
+    let mask = json!({"flag": true, "pin": true, "word": true});
+    let view = view(&plan_of(json!({"before": values, "after": values, "before_sensitive": mask})));
+    let after = read(&view, sides(&view).1);
+    assert!(["flag", "pin", "word"].iter().all(|key| has_token(&after[key].to_string())), "{after}");
+    assert_eq!([&after["on"], &after["count"], &after["text"]], [&json!(true), &json!(1), &json!("true")]);
+}
+
+#[test]
+fn a_short_secret_is_hidden_in_the_configuration_too() {
+    let mut plan = plan_of(json!({"before": {"pin": "x9z"}, "before_sensitive": {"pin": true}}));
+    let block = json!({"type": "lab_thing", "name": "a", "expressions": {"pin": {"constant_value": "x9z"}}});
+    plan["configuration"] = json!({"root_module": {"resources": [block]}});
+    let view = view(&plan);
+    assert!(!(view.document() + &view.configuration("lab_thing.a[0]").unwrap()).contains("x9z"));
+}
+
+#[test]
+fn a_secret_does_not_blank_the_plans_own_words() {
+    let view = view(&plan_of(json!({"before": {"password": "update", "token": "lab_thing"}})));
+    let document = view.document();
+    assert!(
+        document.contains(r#""actions":["update"]"#) && document.contains(r#""address":"lab_thing.a""#),
+        "{document}"
+    );
+}
+
+#[test]
+fn holders_cannot_be_used_to_guess_a_secret() {
+    let view = view(&plan_of(json!({"before": {"password": "hunter2", "subnet": ["s-1"]}, "after": {}})));
+    let token = read(&view, sides(&view).0)["password"].as_str().unwrap().to_owned();
+    let found = view.holders(&["hunter2".into(), "s-1".into(), token]);
+    assert_eq!(found.iter().map(|holder| holder.text).collect::<Vec<_>>(), [2, 1]);
+}
+
+#[test]
+fn keys_that_hold_a_secret_are_told_from_keys_that_name_one() {
+    for key in [
+        "password",
+        "DB_PASSWORD",
+        "clientSecret",
+        "boot_tokens",
+        "api-key",
+        "secret_string",
+        "private_key_pem",
+        "password2",
+    ] {
+        assert!(looks_secret(key), "{key}");
+    }
+    for key in ["secret_name", "secret_arn", "password_length", "http_tokens", "kms_key_id", "token_endpoint", "key"] {
+        assert!(!looks_secret(key), "{key}");
+    }
+}
+
+#[test]
+fn only_short_plain_values_may_be_stored() {
+    let under = |key: &str, json: &str| storable(&[Step::Key(key.into())], json);
+    assert!(under("plan", r#""vc2-2c-4gb""#) && under("size", "3") && under("on", "true"));
+    assert!(!under("password", "1234") && !under("user_data", r#""x""#) && !under("list", "[1]"));
+    assert!(!under("url", r#""pg://u:p@h""#) && !under("text", r#""a\nb""#) && !under("name", r#""(sensitive:00)""#));
+}

@@ -1,0 +1,67 @@
+use crate::{Action, BadId, Context, Plan, View, path_text};
+use serde_json::json;
+
+use super::{plan_of, read, sides, view};
+
+fn changed_paths(view: &View) -> Vec<String> {
+    view.diff(sides(view).0, sides(view).1).unwrap().iter().map(|difference| path_text(&difference.path)).collect()
+}
+
+#[test]
+fn unknown_values_are_marked_where_the_plan_leaves_them_out() {
+    let after = json!({"list": ["a", null], "none": null, "fake": {"$unknown": true}});
+    let view = view(&plan_of(
+        json!({"before": {}, "after": after, "after_unknown": {"id": true, "list": [false, true], "none": false}}),
+    ));
+    let unknown = json!({"$unknown": true});
+    assert_eq!(
+        read(&view, sides(&view).1),
+        json!({"id": unknown, "list": ["a", unknown], "none": null, "fake": {"$$unknown": true}})
+    );
+    assert_eq!(view.read(99, &[]), Err(BadId(99)));
+}
+
+#[test]
+fn numbers_are_compared_exactly() {
+    let change = r#""before":{"a":1.50,"b":9007199254740993,"c":100},"after":{"a":15e-1,"b":9007199254740992,"c":1E2}"#;
+    let text = format!(r#"{{"resource_changes":[{{"address":"a.b","change":{{"actions":["update"],{change}}}}}]}}"#);
+    assert_eq!(changed_paths(&View::new(Plan::parse(text).unwrap(), Context::default())), ["b"]);
+}
+
+#[test]
+fn blocks_are_paired_by_position_unless_they_were_reordered() {
+    let before = json!({"edited": [{"n": 1}, {"n": 2}], "moved": [{"n": 1}, {"n": 2}], "plain": [1, 2]});
+    let after = json!({"edited": [{"n": 1}, {"n": 3}], "moved": [{"n": 2}, {"n": 1}], "plain": [1, 3]});
+    assert_eq!(
+        changed_paths(&view(&plan_of(json!({"before": before, "after": after})))),
+        ["edited[1].n", "moved", "plain"]
+    );
+}
+
+#[test]
+fn addresses_are_rebuilt_from_their_parts() {
+    let object = json!({"address": "a_b.c", "type": "a_b", "name": "c", "index": "k\"", "values": {}});
+    let state =
+        json!({"values": {"root_module": {"child_modules": [{"address": "module.m[0]", "resources": [object]}]}}});
+    let drift = json!([{"module_address": "module.m", "mode": "data", "type": "a_b", "name": "d", "index": 2}]);
+    let view = view(&json!({"planned_values": {}, "prior_state": state, "resource_drift": drift}));
+    assert_eq!(view.prior()[0].instance.address, r#"module.m[0].a_b.c["k\""]"#);
+    assert_eq!(
+        (view.drift()[0].instance.address.as_str(), view.drift()[0].action),
+        ("module.m.data.a_b.d[2]", Action::Unrecognised)
+    );
+}
+
+#[test]
+fn an_attribute_names_only_the_type_that_it_belongs_to() {
+    let name = |resource_type: &str, before| {
+        let mut plan = plan_of(json!({"before": before, "after": {}}));
+        plan["resource_changes"][0]["type"] = json!(resource_type);
+        let view = view(&plan);
+        view.identify(sides(&view).0).unwrap().name
+    };
+    assert_eq!(name("aws_s3_bucket", json!({"bucket": "b"})).unwrap(), "b");
+    assert_eq!(name("aws_s3_bucket_policy", json!({"bucket": "b"})), None);
+    assert_eq!(name("aws_eks_node_group", json!({"cluster_name": "c", "node_group_name": "n"})).unwrap(), "n");
+    assert_eq!(name("kubernetes_secret", json!({"metadata": [{"name": "s"}]})).unwrap(), "s");
+}
