@@ -106,11 +106,13 @@ impl<'a> Story<'a> {
         let mut by_address: HashMap<&str, usize> = HashMap::new();
         let with_tree = self.peers.iter().filter(|_| !self.consequences.is_empty());
         for entry in [self.lead].iter().chain(with_tree).chain(&self.consequences) {
+            // What a consequence brings about hangs from the object that it was reported on.
+            let own = entry.finding.address.as_deref().and_then(|address| by_address.get(address).copied());
             let mut placed: Vec<usize> = Vec::new();
             for effect in &entry.finding.effects {
                 let position = *by_address.entry(&effect.address).or_insert(branches.len());
                 if position == branches.len() {
-                    let parent = effect.parent.and_then(|parent| placed.get(parent).copied());
+                    let parent = effect.parent.and_then(|parent| placed.get(parent).copied()).or(own);
                     branches.push(Branch {
                         address: &effect.address,
                         what: &effect.what,
