@@ -6,7 +6,7 @@ import hashlib
 import json
 import random
 from collections.abc import Callable
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +14,7 @@ Json = Any
 REPLACE = ["delete", "create"]
 
 
-def change(
-    kind: str, name: str, actions: list[str], before: Json, after: Json, **more: Json
-) -> Json:
+def change(kind: str, name: str, actions: list[str], before: Json, after: Json, **more: Json) -> Json:
     """One resource change. `index` and `action_reason` go on the entry, the rest into its change."""
     outer = {key: more.pop(key) for key in ("index", "action_reason") if key in more}
     suffix = f"[{json.dumps(outer['index'])}]" if "index" in outer else ""
@@ -32,40 +30,20 @@ def change(
         "name": name,
         "provider_name": "registry.terraform.io/hashicorp/aws",
         **outer,
-        "change": {
-            "actions": actions,
-            "before": before,
-            "after": after,
-            **masks,
-            **more,
-        },
+        "change": {"actions": actions, "before": before, "after": after, **masks, **more},
     }
 
 
-def replace(
-    kind: str, name: str, before: Json, after: Json, forced_by: str, **more: Json
-) -> Json:
+def replace(kind: str, name: str, before: Json, after: Json, forced_by: str, **more: Json) -> Json:
     reason = "replace_because_cannot_update"
-    return change(
-        kind,
-        name,
-        REPLACE,
-        before,
-        after,
-        replace_paths=[[forced_by]],
-        action_reason=reason,
-        **more,
-    )
+    return change(kind, name, REPLACE, before, after, replace_paths=[[forced_by]], action_reason=reason, **more)
 
 
 def values(changes: list[Json], side: str) -> Json:
     keys = ("address", "mode", "type", "name", "index", "provider_name")
     resources = [
         {key: entry[key] for key in keys if key in entry}
-        | {
-            "values": entry["change"][side],
-            "sensitive_values": entry["change"][f"{side}_sensitive"],
-        }
+        | {"values": entry["change"][side], "sensitive_values": entry["change"][f"{side}_sensitive"]}
         for entry in changes
         if entry["change"][side] is not None
     ]
@@ -73,17 +51,8 @@ def values(changes: list[Json], side: str) -> Json:
 
 
 def plan(changes: list[Json]) -> Json:
-    blocks = sorted(
-        {
-            (entry["type"], entry["name"])
-            for entry in changes
-            if entry["change"]["after"] is not None
-        }
-    )
-    configured = [
-        {"address": f"{kind}.{name}", "mode": "managed", "type": kind, "name": name}
-        for kind, name in blocks
-    ]
+    blocks = sorted({(entry["type"], entry["name"]) for entry in changes if entry["change"]["after"] is not None})
+    configured = [{"address": f"{kind}.{name}", "mode": "managed", "type": kind, "name": name} for kind, name in blocks]
     return {
         "format_version": "1.2",
         "terraform_version": "1.15.5",
@@ -100,42 +69,19 @@ def count_shift(size: int, _: Path) -> list[Json]:
     """The first member of a counted list is removed."""
     old = [{"id": f"q-{i}", "name": f"queue-{i}"} for i in range(size)]
     slid = [
-        replace(
-            "aws_sqs_queue", "q", old[i], {"name": old[i + 1]["name"]}, "name", index=i
-        )
-        for i in range(size - 1)
+        replace("aws_sqs_queue", "q", old[i], {"name": old[i + 1]["name"]}, "name", index=i) for i in range(size - 1)
     ]
     reason = "delete_because_count_index"
-    return [
-        *slid,
-        change(
-            "aws_sqs_queue",
-            "q",
-            ["delete"],
-            old[-1],
-            None,
-            index=size - 1,
-            action_reason=reason,
-        ),
-    ]
+    return [*slid, change("aws_sqs_queue", "q", ["delete"], old[-1], None, index=size - 1, action_reason=reason)]
 
 
 def renamed(size: int, kind: str, arguments: Callable[[int], Json]) -> list[Json]:
     reason = "delete_because_no_resource_config"
     old = [
-        change(
-            kind,
-            f"old_{i}",
-            ["delete"],
-            {"id": f"id-{i}", **arguments(i)},
-            None,
-            action_reason=reason,
-        )
+        change(kind, f"old_{i}", ["delete"], {"id": f"id-{i}", **arguments(i)}, None, action_reason=reason)
         for i in range(size)
     ]
-    return old + [
-        change(kind, f"new_{i}", ["create"], None, arguments(i)) for i in range(size)
-    ]
+    return old + [change(kind, f"new_{i}", ["create"], None, arguments(i)) for i in range(size)]
 
 
 def renames(size: int, _: Path) -> list[Json]:
@@ -145,11 +91,7 @@ def renames(size: int, _: Path) -> list[Json]:
 
 def nameless_renames(size: int, _: Path) -> list[Json]:
     """As renames, but only the arguments tell which object is which."""
-    return renamed(
-        size,
-        "aws_subnet",
-        lambda i: {"vpc_id": "vpc-1", "cidr_block": f"10.{i // 256}.{i % 256}.0/24"},
-    )
+    return renamed(size, "aws_subnet", lambda i: {"vpc_id": "vpc-1", "cidr_block": f"10.{i // 256}.{i % 256}.0/24"})
 
 
 def cascade(size: int, parent: Callable[[int], int]) -> list[Json]:
@@ -161,13 +103,9 @@ def cascade(size: int, parent: Callable[[int], int]) -> list[Json]:
         "cidr_block",
     )
     unknown = {"id": True, "parent_id": True}
-    before = [
-        {"id": f"net-{i:08}", "parent_id": f"net-{parent(i):08}"}
-        for i in range(1, size + 1)
-    ]
+    before = [{"id": f"net-{i:08}", "parent_id": f"net-{parent(i):08}"} for i in range(1, size + 1)]
     return [root] + [
-        replace("aws_subnet", f"n{i}", old, {}, "parent_id", after_unknown=unknown)
-        for i, old in enumerate(before, 1)
+        replace("aws_subnet", f"n{i}", old, {}, "parent_id", after_unknown=unknown) for i, old in enumerate(before, 1)
     ]
 
 
@@ -191,24 +129,10 @@ def secrets(size: int, _: Path) -> list[Json]:
 
     def database(i: int) -> Json:
         password = hashlib.sha256(str(i).encode()).hexdigest()[:32]
-        same = {
-            "identifier": f"db-{i}",
-            "password": password,
-            "tags": {"url": f"db://app:{password}@db-{i}"},
-        }
-        marks = {
-            "before_sensitive": {"password": True},
-            "after_sensitive": {"password": True},
-        }
+        same = {"identifier": f"db-{i}", "password": password, "tags": {"url": f"db://app:{password}@db-{i}"}}
+        marks = {"before_sensitive": {"password": True}, "after_sensitive": {"password": True}}
         before = {**same, "id": f"db-{i}", "engine": "mysql"}
-        return replace(
-            "aws_db_instance",
-            f"d{i}",
-            before,
-            {**same, "engine": "postgres"},
-            "engine",
-            **marks,
-        )
+        return replace("aws_db_instance", f"d{i}", before, {**same, "engine": "postgres"}, "engine", **marks)
 
     return [database(i) for i in range(size)]
 
@@ -225,44 +149,19 @@ def history(size: int, folder: Path) -> list[Json]:
                 "type": "aws_instance",
                 "id": f"i-{number}",
             }
-            at = datetime.fromisoformat("2026-01-01T00:00:00+00:00") + timedelta(
-                minutes=i
-            )
-            changes = [
-                {
-                    **update,
-                    "values": [{"path": ["size"], "before": step, "after": step + 1}],
-                }
-            ]
-            entry = {
-                "version": 1,
-                "stack": "bench",
-                "at": at.isoformat(),
-                "plan": f"{i:016x}",
-                "basis": "plan",
-            }
+            at = datetime(2026, 1, 1, tzinfo=UTC) + timedelta(minutes=i)
+            changes = [{**update, "values": [{"path": ["size"], "before": step, "after": step + 1}]}]
+            entry = {"version": 1, "stack": "bench", "at": at.isoformat(), "plan": f"{i:016x}", "basis": "plan"}
             print(json.dumps({**entry, "changes": changes}), file=lines)
     return [
-        change(
-            "aws_instance",
-            f"i{i}",
-            ["update"],
-            {"id": f"i-{i}", "size": 9},
-            {"id": f"i-{i}", "size": 10},
-        )
+        change("aws_instance", f"i{i}", ["update"], {"id": f"i-{i}", "size": 9}, {"id": f"i-{i}", "size": 10})
         for i in range(objects)
     ]
 
 
 def buckets(size: int) -> list[Json]:
     return [
-        replace(
-            "aws_s3_bucket",
-            f"b{i}",
-            {"id": f"old-{i}", "bucket": f"old-{i}"},
-            {"bucket": f"new-{i}"},
-            "bucket",
-        )
+        replace("aws_s3_bucket", f"b{i}", {"id": f"old-{i}", "bucket": f"old-{i}"}, {"bucket": f"new-{i}"}, "bucket")
         for i in range(size)
     ]
 
@@ -271,8 +170,7 @@ def waivers(size: int, folder: Path) -> list[Json]:
     """As many findings as waivers, half of which are patterns."""
     addresses = [f"aws_s3_bucket.b{i}" if i % 2 else f"aws_*.b{i}" for i in range(size)]
     tables = [
-        f'[[waivers]]\nrule = "stateful-destroy"\naddress = "{address}"\nreason = "empty"\n'
-        for address in addresses
+        f'[[waivers]]\nrule = "stateful-destroy"\naddress = "{address}"\nreason = "empty"\n' for address in addresses
     ]
     (folder / "planvet.toml").write_text("\n".join(tables))
     return buckets(size)
@@ -281,9 +179,7 @@ def waivers(size: int, folder: Path) -> list[Json]:
 def tf_files(size: int, folder: Path) -> list[Json]:
     """One finding in each source file."""
     for i in range(size):
-        (folder / f"b{i}.tf").write_text(
-            f'resource "aws_s3_bucket" "b{i}" {{\n  bucket = "new-{i}"\n}}\n'
-        )
+        (folder / f"b{i}.tf").write_text(f'resource "aws_s3_bucket" "b{i}" {{\n  bucket = "new-{i}"\n}}\n')
     return buckets(size)
 
 
@@ -309,9 +205,7 @@ def main() -> None:
     args = parser.parse_args()
     args.folder.mkdir(parents=True, exist_ok=True)
     changes = SHAPES[args.shape](args.size, args.folder)
-    (args.folder / "plan.json").write_text(
-        json.dumps(plan(changes), separators=(",", ":")) + "\n"
-    )
+    (args.folder / "plan.json").write_text(json.dumps(plan(changes), separators=(",", ":")) + "\n")
 
 
 if __name__ == "__main__":
