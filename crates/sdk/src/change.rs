@@ -1,12 +1,15 @@
 //! Changes and stored objects, whose attribute values stay with the host until a rule reads them.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::ops::Deref;
 use std::rc::Rc;
 
 use crate::bindings::planvet::policy::types;
 use crate::source::Source;
 use crate::{Action, Identity, Instance, Path, Revision, ToPath, Value, json};
+
+/// How many single reads an object remembers. Rules tend to ask for the same few, such as the forcing paths.
+const REMEMBERED_READS: usize = 8;
 
 impl Action {
     /// Whether the object is destroyed and made anew, in either order.
@@ -109,11 +112,18 @@ pub struct Values {
     // Boxed, since most objects of a large plan are never read.
     all: OnceCell<Box<Value>>,
     identity: OnceCell<Box<Identity>>,
+    reads: RefCell<Vec<(Path, Value)>>,
 }
 
 impl Values {
     fn new(id: Option<u32>, source: &Rc<dyn Source>) -> Self {
-        Self { id, source: Rc::clone(source), all: OnceCell::new(), identity: OnceCell::new() }
+        Self {
+            id,
+            source: Rc::clone(source),
+            all: OnceCell::new(),
+            identity: OnceCell::new(),
+            reads: RefCell::default(),
+        }
     }
 
     /// False before a create and after a delete.
@@ -123,10 +133,19 @@ impl Values {
 
     /// The value at a path, such as `"tags.env"` or `"ingress[0].port"`. Only that value is fetched.
     pub fn get(&self, path: impl ToPath) -> Value {
-        match self.all.get() {
-            Some(all) => all.get(path).clone(),
-            None => json::from_host(self.id.and_then(|id| self.source.read(id, &path.to_path()))),
+        let Some(id) = self.id else { return Value::Absent };
+        if let Some(all) = self.all.get() {
+            return all.get(path).clone();
         }
+        let (path, mut reads) = (path.to_path(), self.reads.borrow_mut());
+        if let Some((_, value)) = reads.iter().find(|(known, _)| **known == *path) {
+            return value.clone();
+        }
+        let value = json::from_host(self.source.read(id, &path));
+        if !path.is_empty() && reads.len() < REMEMBERED_READS {
+            reads.push((path.into_owned(), value.clone()));
+        }
+        value
     }
 
     /// All attributes, fetched once.

@@ -20,12 +20,19 @@ const SHARED_SOURCES: [&str; 5] =
 const NOT_SOURCES: [&str; 6] = ["README.md", "target", "testing", "testing.rs", "tests", "tests.rs"];
 
 pub fn build(name: &str) -> Result<()> {
-    let module = fs::read(compile(name)?)?;
+    // An edit during the build, or cargo's own to the lock file, must not be recorded as built.
+    let (module, digest) = loop {
+        let digest = source_digest(root(), name)?;
+        let module = fs::read(compile(name)?)?;
+        if digest == source_digest(root(), name)? {
+            break (module, digest);
+        }
+    };
     let component = wit_component::ComponentEncoder::default().validate(true).module(&module)?.encode()?;
     let path = committed(name, "wasm");
     path.parent().map_or(Ok(()), fs::create_dir_all)?;
     write_if_changed(&path, &component)?;
-    write_if_changed(&committed(name, "digest"), source_digest(root(), name)?.as_bytes())?;
+    write_if_changed(&committed(name, "digest"), digest.as_bytes())?;
     eprintln!("{name}.wasm: {} kB", component.len() / 1000);
     Ok(())
 }

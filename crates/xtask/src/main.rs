@@ -1,2 +1,44 @@
-//! Project chores.
-fn main() {}
+//! Project chores: `cargo xtask --help`.
+#![allow(clippy::print_stderr, clippy::print_stdout)]
+
+mod bench;
+mod docs;
+mod guests;
+
+use std::path::Path;
+
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Rebuild the committed components from policies/
+    Guests {
+        /// Only this one
+        #[arg(value_parser = guests::NAMES)]
+        name: Option<String>,
+    },
+    /// Generate docs/rules.md from the rules' own documentation
+    Docs {
+        /// Write nothing, and fail if the page is stale
+        #[arg(long)]
+        check: bool,
+    },
+    /// Time planvet beside conftest, and on inputs that invite quadratic code
+    Bench(bench::Options),
+}
+
+fn main() -> anyhow::Result<()> {
+    match Task::parse() {
+        Task::Guests { name: Some(name) } => guests::build(&name),
+        Task::Guests { name: None } => guests::NAMES.into_iter().try_for_each(guests::build),
+        Task::Bench(options) => bench::run(&options),
+        Task::Docs { check } => docs::generate(check),
+    }
+}
+
+/// The repository's root.
+fn root() -> &'static Path {
+    let here = Path::new(env!("CARGO_MANIFEST_DIR"));
+    here.ancestors().nth(2).unwrap_or(here)
+}

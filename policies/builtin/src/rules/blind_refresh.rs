@@ -13,8 +13,8 @@ impl Rule for BlindRefresh {
 ## What it does
 
 Finds an object that the plan leaves alone, where the catalogue says that the refresh does not see outside changes. A
-row about one argument, which must be set, and a row that rests on a user's report give only a note. It stays quiet
-when `--inventory` covers the type, or the lock file shows a version with the fix.
+row about one argument, which the configuration must set, and a row that rests on a user's report give only a
+note. It stays quiet when `--inventory` covers the type, or the lock file shows a version with the fix.
 
 ## Why it matters
 
@@ -62,8 +62,14 @@ fn applies(plan: &Plan, change: &Change, row: &Row) -> bool {
         [] => holds_for(&Value::Absent),
         [first, ref rest @ ..] => {
             any_at(&change.before.get(first), rest, &|value| !value.is_empty() && holds_for(value))
+                && is_written(&plan.configuration(&change.address), first)
         }
     }
+}
+
+/// What the provider filled in by itself is not the user's to watch.
+fn is_written(configuration: &Value, argument: &str) -> bool {
+    configuration.is_empty() || configuration["expressions"][argument] != Value::Absent
 }
 
 fn any_at(value: &Value, keys: &[&str], test: &dyn Fn(&Value) -> bool) -> bool {

@@ -182,5 +182,5 @@ fn outcome(actions: impl Iterator<Item = Action>) -> String {
     let mut tally = BTreeMap::<_, usize>::new();
     actions.for_each(|action| *tally.entry(fate(action)).or_default() += 1);
     let fates = listing(tally.iter().rev().map(|(fate, number)| format!("{} {fate}", count(*number, "object"))));
-    format!("Terraform goes by index, so objects that should stay as they are do not: {fates}.")
+    format!("Terraform knows each object by its index, so the shift leaves {fates}.")
 }

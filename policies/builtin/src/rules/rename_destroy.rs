@@ -3,6 +3,7 @@ use std::collections::{BTreeMap, HashSet};
 use planvet_sdk::address::without_keys;
 use planvet_sdk::prelude::*;
 
+use crate::arguments::{Setter, setter};
 use crate::cascade::Cascade;
 use crate::pairing::{Pair, pair};
 
@@ -17,8 +18,8 @@ impl Rule for RenameDestroy {
 
 Finds a delete and a create of one object under two addresses: a renamed block, `count` turned into `for_each`, a new
 key, or a move into a module. One object means the same type and the same name, whatever else differs; without a name,
-all known arguments must be equal. A nameless pair that differs only in its instance key may well be two objects, so
-it is a warning with no automatic fix.
+all known arguments must be equal. A nameless pair that differs only in its instance key, or whose new name is not known
+yet, may well be two objects, so it is a warning with no automatic fix.
 
 ## Why it matters
 
@@ -58,7 +59,7 @@ moved {
             for pair in pair(deletes, creates) {
                 let fallout = Cascade::of(cx).fallout(cx, pair.old, &mut followed);
                 // The pair's own two effects come first, the destroyed object at 0.
-                cx.report(fallout.into_iter().fold(finding(&pair), |finding, forced| {
+                cx.report(fallout.into_iter().fold(finding(cx, &pair), |finding, forced| {
                     finding.effect_of(Some(forced.parent.map_or(0, |at| at + 2)), &forced.change.address, forced.what)
                 }));
             }
@@ -66,7 +67,7 @@ moved {
     }
 }
 
-fn finding(&Pair { old, new, unique, blank }: &Pair) -> Finding {
+fn finding(plan: &Plan, &Pair { old, new, unique, blank }: &Pair) -> Finding {
     let identity = new.after.identity();
     let likeness = match &identity.name {
         Some(name) => format!("the same name, \"{name}\""),
@@ -82,7 +83,12 @@ fn finding(&Pair { old, new, unique, blank }: &Pair) -> Finding {
             None => "The object is lost with whatever it holds, and a new one takes its place.",
         });
     let only_key_differs = identity.name.is_none() && without_keys(&old.address) == without_keys(&new.address);
-    if only_key_differs || blank {
+    let old_name = &old.before.identity().name_path;
+    let name_may_differ = identity.name.is_none()
+        && !old_name.is_empty()
+        && new.after.get(old_name) == Value::Unknown
+        && setter(plan, new, old_name) == Setter::Argument;
+    if only_key_differs || name_may_differ || blank {
         finding
             .level(Level::Warning)
             .cure("If the two are one object, add a moved block from the old address to the new.")

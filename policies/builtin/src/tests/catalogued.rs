@@ -91,6 +91,14 @@ fn an_update_waits_unless_it_is_applied_immediately() {
 }
 
 #[test]
+fn a_blind_argument_that_only_the_provider_fills_in_is_not_reported() {
+    let changes = [untouched("aws_instance.x", json!({"ebs_block_device": [{"size": 1}]}))];
+    let found = |expressions| check("blind-refresh", &configured(&changes, &[block("aws_instance.x", expressions)]));
+    assert_eq!(found(json!({"ebs_block_device": [{"size": {"constant_value": 1}}]})).len(), 1);
+    assert_eq!(found(json!({})), []);
+}
+
+#[test]
 fn a_blind_type_warns_and_a_blind_argument_is_a_note_where_it_is_set() {
     let plan = plan(&[
         untouched("aws_instance.bare", json!({"ebs_block_device": []})),

@@ -50,6 +50,15 @@ fn a_nameless_change_of_key_is_only_a_warning() {
 }
 
 #[test]
+fn a_name_that_is_not_known_yet_is_a_doubt_unless_the_provider_generates_it() {
+    let changes =
+        [delete("a_b.old", json!({"name": "n-1", "size": 1})), create("a_b.new", json!({"name": "?", "size": 1}))];
+    let with = |expressions| levels(&check("rename-destroy", &configured(&changes, &[block("a_b.new", expressions)])));
+    assert_eq!(with(json!({"name": {"references": ["random_id.x.hex"]}})), [Level::Warning]);
+    assert_eq!(with(json!({"size": {"constant_value": 1}})), [Level::Error]);
+}
+
+#[test]
 fn look_alikes_keep_their_keys_or_get_no_automatic_fix() {
     let (old, new) = (|address| delete(address, json!({"size": 1})), |address| create(address, json!({"size": 1})));
     let keyed = found(&[old("a_b.x[0]"), old("a_b.x[1]"), new("module.m.a_b.y[1]"), new("module.m.a_b.y[0]")]);
