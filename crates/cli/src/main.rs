@@ -10,6 +10,7 @@ mod output;
 mod project;
 mod recording;
 mod rego;
+mod roots;
 mod signals;
 mod tool;
 mod waivers;

@@ -1,6 +1,7 @@
 //! The verbs, one file each.
 
 mod apply;
+mod changed;
 mod check;
 mod completions;
 mod explain;
@@ -33,6 +34,8 @@ enum Verb {
     Check(check::Args),
     /// Run terraform or tofu plan, then check the plan
     Plan(plan::Args),
+    /// Plan and check the root modules that changed files belong to
+    Changed(changed::Args),
     /// Check a saved plan, apply it, then record what happened
     Apply(apply::Args),
     /// Note in history that a plan was applied
@@ -66,6 +69,7 @@ fn dispatch(verb: Verb) -> Result<Verdict, Failure> {
     match verb {
         Verb::Check(args) => check::run(args),
         Verb::Plan(args) => plan::run(args),
+        Verb::Changed(args) => changed::run(args),
         Verb::Apply(args) => apply::run(args),
         Verb::Record(args) => record::run(args),
         Verb::Fix(args) => fix::run(args),

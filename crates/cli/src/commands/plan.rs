@@ -33,11 +33,15 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Verdict, Failure> {
     let dir = args.dir.or(args.options.evidence.source.clone()).unwrap_or_else(|| ".".into());
-    let report = plan(&dir, &args.args, args.options, args.report.format);
+    let mut report = plan(&dir, &args.args, args.options, args.report.format);
+    if let (Ok(report), None, Format::Human) = (&mut report, out_file(&args.args), args.report.format) {
+        report.notices.push("the plan was not kept; to apply it, plan with `-- -out=FILE`".into());
+    }
     args.report.publish(report.unwrap_or_else(report_of))
 }
 
-fn plan(dir: &Path, args: &[OsString], mut options: CheckOptions, format: Format) -> Result<Report, Failure> {
+/// Plans the root module in `dir` and checks the plan.
+pub fn plan(dir: &Path, args: &[OsString], mut options: CheckOptions, format: Format) -> Result<Report, Failure> {
     if !dir.is_dir() {
         return Err(failure(format!("{} is not a folder", dir.display())));
     }
@@ -64,11 +68,7 @@ fn plan(dir: &Path, args: &[OsString], mut options: CheckOptions, format: Format
     let made = MadePlan::read(Input::new(kept.as_deref().unwrap_or(dir)), &bytes, Some(tool), folder)?;
     let asked_to_destroy = args.iter().any(|arg| matches!(flag(arg), Some("destroy" | "destroy=true")));
     checker.evidence.given.teardown |= made.destroys() || asked_to_destroy;
-    let mut report = checker.check(&made.subject(&checker.evidence)?, Phase::Planned);
-    if kept.is_none() && format == Format::Human {
-        report.notices.push("the plan was not kept; to apply it, plan with `-- -out=FILE`".into());
-    }
-    Ok(report)
+    Ok(checker.check(&made.subject(&checker.evidence)?, Phase::Planned))
 }
 
 /// A flag without its one or two dashes.

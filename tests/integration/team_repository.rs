@@ -1,0 +1,63 @@
+//! A git repository with an applied stack, as a team that adopts planvet has it.
+
+use std::path::Path;
+
+use crate::support::{BINARY, Run, Scratch, repository};
+
+/// Queues by position: a reorder replaces them all. It needs no provider plugin.
+pub const QUEUES: &str = r#"variable "names" { type = list(string) }
+
+resource "terraform_data" "queue" {
+  count            = length(var.names)
+  input            = var.names[count.index]
+  triggers_replace = var.names[count.index]
+}
+"#;
+
+pub const APPLIED: &str = r#"names = ["mail", "sms", "push"]"#;
+pub const REORDERED: &str = r#"names = ["sms", "push", "mail"]"#;
+pub const APPENDED: &str = r#"names = ["mail", "sms", "push", "fax"]"#;
+
+pub struct Team {
+    pub files: Scratch,
+    /// For all that lies outside the repository.
+    pub home: Scratch,
+}
+
+impl Team {
+    pub fn new() -> Self {
+        let team = Self { files: Scratch::new(), home: Scratch::new() };
+        team.home.write("gitconfig", "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n");
+        team.files.write(".gitignore", ".terraform/\n.terragrunt-cache/\n*.tfstate*\ntfplan\n");
+        team.sh("git init").exits(0);
+        team
+    }
+
+    /// With [`QUEUES`] applied in `infra`, and committed.
+    pub fn with_stack() -> Self {
+        let team = Self::new();
+        team.files.write("infra/main.tf", QUEUES);
+        team.files.write("infra/terraform.tfvars", APPLIED);
+        team.sh("cd infra; terraform init; terraform apply -auto-approve; git add -A ..; git commit -m start").exits(0);
+        team
+    }
+
+    /// Runs a script in the repository, with the built planvet on PATH. It stops at the first failure.
+    pub fn sh(&self, script: &str) -> Run {
+        let path = format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
+        let mut shell = self.files.command("bash");
+        for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("GIT_") || name.starts_with("PRE_COMMIT"))
+        {
+            shell.env_remove(name);
+        }
+        shell.env("PATH", path).env("OUTSIDE", self.home.root()).env("PRE_COMMIT_HOME", self.home.path("pre-commit"));
+        shell.env("GIT_CONFIG_GLOBAL", self.home.path("gitconfig")).args(["-ec", script]).output().unwrap().into()
+    }
+}
+
+/// The code blocks of a page of the manual, from a heading on.
+pub fn code_blocks(page: &str, heading: &str) -> Vec<String> {
+    let text = std::fs::read_to_string(repository("docs").join(page)).unwrap();
+    let (_, section) = text.split_once(&format!("# {heading}\n")).unwrap();
+    section.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap().1.to_owned()).collect()
+}
