@@ -29,7 +29,7 @@ runs:
       shell: bash
       run: |
         cd "$GITHUB_ACTION_PATH"
-        digest=$(find Cargo.toml Cargo.lock crates wit -type f | LC_ALL=C sort | git hash-object --stdin-paths | git hash-object --stdin)
+        digest=$(find Cargo.toml Cargo.lock crates policies wit -type f | LC_ALL=C sort | git hash-object --stdin-paths | git hash-object --stdin)
         echo "key=planvet-$RUNNER_OS-$RUNNER_ARCH-${ImageOS:-}-$digest" >> "$GITHUB_OUTPUT"
         echo "$RUNNER_TEMP/planvet/bin" >> "$GITHUB_PATH"
 

@@ -116,8 +116,19 @@ pub(crate) fn headline(entry: &Entry) -> String {
     }
 }
 
+/// The message and the outcome as running text, for a finding that is told below its cause.
+pub(crate) fn in_short(entry: &Entry) -> String {
+    let finding = &entry.finding;
+    // The outcome of a finding with a tree only lists what the tree shows.
+    let has_tree = finding.effects.iter().any(|effect| effect.parent.is_some());
+    match finding.outcome.as_deref().filter(|_| !has_tree) {
+        Some(outcome) => format!("{}. {outcome}", finding.message.trim_end_matches('.')),
+        None => finding.message.clone(),
+    }
+}
+
 /// Evidence, outcome, cure and waiver, as plain lines.
-pub(crate) fn details(plan: &PlanReport, entry: &Entry) -> String {
+fn details(plan: &PlanReport, entry: &Entry) -> String {
     let finding = &entry.finding;
     let mut lines: Vec<_> = finding.evidence.iter().take(MAX_EVIDENCE).map(evidence_line).collect();
     lines.extend(finding.outcome.as_deref().map(|outcome| format!("On apply: {}", prose(outcome))));
@@ -134,8 +145,7 @@ pub(crate) fn evidence_line(evidence: &Evidence) -> String {
     let label = show(&evidence.label);
     match (&evidence.before, &evidence.after) {
         (Some(before), Some(after)) => format!("{label}: {} → {}", show(before), show(after)),
-        (Some(before), None) => format!("{label}: {}", show(before)),
-        (None, Some(after)) => format!("{label}: → {}", show(after)),
+        (Some(value), None) | (None, Some(value)) => format!("{label}: {}", show(value)),
         (None, None) => label,
     }
 }

@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, HashMap};
 
 use anstyle::AnsiColor;
-use planvet_plan::finding::{Evidence, Level};
+use planvet_plan::finding::{Evidence, Fix, Level};
 
 use super::{Style, snippet};
 use crate::cure::Steps;
 use crate::fold::{Branch, Story, stories};
-use crate::listing::{evidence_line, headline};
+use crate::listing::{evidence_line, headline, in_short};
 use crate::model::{Entry, Failure, PlanReport, Report, Verdict};
 use crate::summary;
 use crate::text::{clip, counted, line, log_safe, prose};
@@ -174,6 +174,9 @@ impl Page {
         for code in steps.blocks.iter().flat_map(|(_, block)| block.lines()) {
             self.push(&format!("      {}", self.paint(GREEN, code)));
         }
+        if !steps.blocks.is_empty() && story.fixes().all(|fix| matches!(fix, Fix::Moved { .. })) {
+            self.push(&format!("      {}", self.paint(DIM, "# `planvet fix PLAN` writes moved blocks for you.")));
+        }
         steps.caveat.iter().for_each(|caveat| self.wrap("      ", "      ", caveat));
         self.gap();
     }
@@ -202,8 +205,7 @@ impl Page {
             let text = format!("{skipped}{}  {}", line(branch.address), self.paint(DIM, &line(branch.what)));
             self.wrap(&format!("{indent}{fork}"), &beside, &text);
             for entry in branch.findings.iter().take(MAX_FINDINGS_ON_BRANCH) {
-                let outcome = entry.finding.outcome.as_deref().map(line).unwrap_or_default();
-                self.wrap(&beside, &beside, &format!("{} {} {outcome}", self.tag(entry), line(&entry.finding.message)));
+                self.wrap(&beside, &beside, &format!("{} {}", self.tag(entry), line(&in_short(entry))));
             }
             self.more(&beside, branch.findings.len().saturating_sub(MAX_FINDINGS_ON_BRANCH), "finding");
             self.branches(branches, Some(position), &below);

@@ -5,7 +5,7 @@ use planvet_plan::finding::Level;
 use super::markup::{code, escape, fenced, mermaid_label, sentences};
 use crate::cure::Steps;
 use crate::fold::{Branch, Story, stories};
-use crate::listing::evidence_line;
+use crate::listing::{evidence_line, in_short};
 use crate::model::{Entry, PlanReport, Report, Verdict};
 use crate::summary;
 use crate::text::{clip, counted};
@@ -131,7 +131,7 @@ fn icon(level: Level) -> &'static str {
 }
 
 fn brief(entry: &Entry, place: &str, related: usize) -> String {
-    let (finding, text) = (&entry.finding, sentences(&clip(&entry.finding.message, 400)));
+    let (finding, text) = (&entry.finding, sentences(&clip(&in_short(entry), 400)));
     let address = finding.address.as_deref().map(|address| format!(" · {}", code(address)));
     let place = address.unwrap_or_default() + place;
     let related = if related > 0 { format!(" (and {})", counted(related, "related finding")) } else { String::new() };
