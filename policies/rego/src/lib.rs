@@ -6,6 +6,7 @@
 mod address;
 mod builtins;
 mod json;
+mod lower;
 mod program;
 mod results;
 mod rules;

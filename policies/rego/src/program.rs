@@ -8,6 +8,7 @@ use regorus::{Engine, Value};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
+use crate::lower::lower;
 use crate::rules::{self, Rule};
 use crate::sections::{self, Reach};
 use crate::{builtins, json, log, syntax};
@@ -24,7 +25,7 @@ pub struct Settings {
 #[derive(Deserialize)]
 pub struct File {
     pub path: String,
-    text: String,
+    pub text: String,
     /// Each METADATA block, by the line that follows it.
     annotations: BTreeMap<u32, serde_json::Value>,
 }
@@ -37,6 +38,7 @@ pub struct Parsed<'a> {
 
 impl<'a> Parsed<'a> {
     fn new(file: &'a File) -> Result<Self> {
+        anyhow::ensure!(!file.text.contains('\0'), "{} is not text", file.path);
         let module = syntax::parse(&file.path, &file.text)?;
         let package = syntax::path(&module.package.refr).map(|parts| parts.into_iter().map(String::from).collect());
         let package = package.ok_or_else(|| syntax::error_at(&module.package.span, "invalid package name"))?;
@@ -49,31 +51,6 @@ impl<'a> Parsed<'a> {
 
     pub fn annotation(&self, rule: &ast::Rule) -> Option<&serde_json::Value> {
         self.file.annotations.get(&rule.span().line)
-    }
-
-    /// The text with each `rego.metadata.rule()` replaced by its value, as OPA's compiler does.
-    fn text_with_metadata(&self) -> String {
-        let mut calls = Vec::new();
-        for rule in &self.module.policy {
-            syntax::walk(rule, &mut |expr| {
-                if builtins::called(expr).is_some_and(|name| name == builtins::RULE_METADATA) {
-                    calls.push((expr.span(), self.annotation(rule)));
-                }
-                true
-            });
-        }
-        calls.sort_by_key(|(span, _)| span.start);
-        let (mut text, mut copied) = (String::new(), 0);
-        for (span, annotation) in calls {
-            let mut annotation = annotation.cloned().unwrap_or_else(|| serde_json::json!({}));
-            if let Some(fields) = annotation.as_object_mut().filter(|fields| !fields.is_empty()) {
-                fields.entry("scope").or_insert("rule".into());
-            }
-            text += &self.file.text[copied..span.start as usize];
-            text += &format!("json.unmarshal({})", serde_json::json!(annotation.to_string()));
-            copied = span.end as usize;
-        }
-        text + &self.file.text[copied..]
     }
 
     /// Refuses what is known to be missing, even in a branch that today's plan does not take.
@@ -134,7 +111,7 @@ impl Program {
                 file.refuse_unsupported(&functions[&file.package])?;
             }
             engine.set_rego_v0(!file.module.rego_v1);
-            engine.add_policy(file.file.path.clone(), file.text_with_metadata())?;
+            engine.add_policy(file.file.path.clone(), lower(file))?;
         }
         engine.set_rego_v0(false);
         let reach = sections::reach(files.iter().map(|file| &file.module));

@@ -3,7 +3,7 @@
 use std::num::{NonZeroU32, NonZeroUsize};
 
 use anyhow::{Result, anyhow};
-use regorus::unstable::{Expr, Literal, Module, Parser, Query, Rule, RuleHead, Span};
+use regorus::unstable::{Expr, Literal, LiteralStmt, Module, Parser, Query, Rule, RuleHead, Span};
 use regorus::{PolicyLengthConfig, Source};
 
 /// regorus's defaults refuse long lines, which OPA takes. The sandbox bounds the cost.
@@ -43,17 +43,19 @@ fn position(error: &str) -> Option<(u32, u32)> {
     Some((parts.next()?.ok()?, column))
 }
 
-/// An error of regorus as `file:line:column: message`; reports would break up its drawing of the line.
+/// An error of regorus as `file:line: message`. Its column and its drawing may be of lowered text.
 pub fn one_line(error: &str) -> String {
     let cause = error.lines().rev().filter_map(|line| line.strip_prefix("error: ")).find(|cause| !cause.is_empty());
-    match (place(error), cause) {
-        (Some(place), Some(cause)) => format!("{place}: {cause}"),
+    // After an unsafe variable it lists all the others, with their values.
+    let cause = cause.and_then(|cause| cause.split(" (path [").next());
+    match (place(error).and_then(|place| place.rsplit_once(':')), cause) {
+        (Some((place, _)), Some(cause)) => format!("{place}: {cause}"),
         _ => error.trim().to_owned(),
     }
 }
 
 pub fn error_at(span: &Span, message: &str) -> anyhow::Error {
-    anyhow!("{}:{}:{}: {message}", span.source.file(), span.line, span.col)
+    anyhow!("{}:{}: {message}", span.source.file(), span.line)
 }
 
 /// The parts of `a.b["c"]`. None if any of them is not written out.
@@ -107,6 +109,26 @@ pub fn is_function(rule: &Rule) -> bool {
         Rule::Default { args, .. } => !args.is_empty(),
         Rule::Spec { head, .. } => matches!(head, RuleHead::Func { .. }),
     }
+}
+
+/// The variables that a `some` statement declares.
+pub fn declared_with_some(statement: &LiteralStmt) -> Vec<&str> {
+    let (mut names, mut patterns) = (Vec::new(), Vec::new());
+    match &statement.literal {
+        Literal::SomeVars { vars, .. } => names.extend(vars.iter().map(Span::text)),
+        Literal::SomeIn { key, value, .. } => patterns.extend(key.iter().chain([value])),
+        _ => {}
+    }
+    while let Some(pattern) = patterns.pop() {
+        match &**pattern {
+            Expr::Var { span, .. } => names.push(span.text()),
+            Expr::Array { items, .. } => patterns.extend(items),
+            Expr::Object { fields, .. } => patterns.extend(fields.iter().map(|(_, _, value)| value)),
+            _ => {}
+        }
+    }
+    names.retain(|name| *name != "_");
+    names
 }
 
 /// Shows `visit` every expression that a rule evaluates, outermost first. It answers whether to look inside.

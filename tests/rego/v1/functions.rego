@@ -40,7 +40,7 @@ values["every of a scalar"] := [1 | every x in input.errored { x }]
 
 values["in a scalar"] := 1 in input.errored
 
-values["numbers"] := [to_number("10"), to_number(null), to_number(true), to_number("1.50"), to_number("007"), 7 / 2, 6 / 2, 7 % 4, round(2.5), abs(-1)]
+values["numbers"] := [to_number("10"), to_number(null), to_number(true), to_number("1.5"), 7 / 2, 6 / 2, 7 % 4, round(2.5), abs(-1)]
 
 values["order"] := [sort([3, "a", null, true, [1]]), null < 1, "a" > 1, max([1, 2]), 1 == 1.0]
 

@@ -15,5 +15,5 @@ deny_missing contains msg if {
 warn_untagged contains sprintf("%q has tags %s", [r.address, r.change.after.tags]) if {
 	some r in tfplan.resource_changes
 	"create" in r.change.actions
-	not count(r.change.after.tags) > 0
+	not r.change.after.tags.Name
 }

@@ -4,6 +4,7 @@
 //! regorus's lenient mode also swallows every error inside a user's function, which could turn a
 //! failure into a pass. So the engine stays strict, and the built-ins alone are made lenient here.
 
+pub mod guards;
 mod net;
 mod patterns;
 mod sprintf;
@@ -17,7 +18,7 @@ use regorus::{Engine, LimitError, Source, Value};
 
 use crate::{json, log, syntax};
 
-/// Replaced in the source before it is evaluated.
+/// Lowering replaces it with its value.
 pub const RULE_METADATA: &str = "rego.metadata.rule";
 
 /// None means undefined. An error ends the run.
@@ -31,6 +32,7 @@ const OURS: &[(&str, u8, Function)] = &[
     ("any", 1, |args| Ok(members(&args[0]).map(|all| all.contains(&&true.into()).into()))),
     ("glob.match", 3, patterns::glob_match),
     ("json.is_valid", 1, |args| Ok(Some(unmarshal(&args[0]).is_some().into()))),
+    ("json.marshal", 1, marshal),
     ("json.unmarshal", 1, |args| Ok(unmarshal(&args[0]))),
     ("net.cidr_contains", 2, |args| Ok(net::contains(args))),
     ("net.cidr_intersects", 2, |args| Ok(net::intersects(args))),
@@ -42,7 +44,9 @@ const OURS: &[(&str, u8, Function)] = &[
     ("regex.match", 2, patterns::is_match),
     ("regex.replace", 3, patterns::replace),
     ("regex.split", 2, patterns::split),
+    ("semver.compare", 2, compare_versions),
     ("sprintf", 2, sprintf::sprintf),
+    ("to_number", 1, to_number),
 ];
 
 /// The name of the function that `expr` calls.
@@ -60,7 +64,7 @@ fn is_ours(name: &str) -> bool {
 }
 
 pub fn install(engine: &mut Engine) -> Result<()> {
-    for &(name, arity, function) in OURS {
+    for &(name, arity, function) in OURS.iter().chain(guards::ALL) {
         let call = move |args: Vec<Value>| Ok(function(&args)?.unwrap_or(Value::Undefined));
         engine.add_extension(name.into(), arity, Box::new(call))?;
     }
@@ -112,6 +116,26 @@ fn members(value: &Value) -> Option<Vec<&Value>> {
         Value::Set(items) => Some(items.iter().collect()),
         _ => None,
     }
+}
+
+/// Go escapes what is special in HTML.
+fn marshal(args: &[Value]) -> Answer {
+    let escape = |json: &str| json.replace('<', "\\u003c").replace('>', "\\u003e").replace('&', "\\u0026").into();
+    Ok(text(&stock("json.marshal", args)?).map(escape))
+}
+
+/// OPA takes a leading `v`.
+fn compare_versions(args: &[Value]) -> Answer {
+    let bare = |version: &Value| Some(text(version).map(|text| text.strip_prefix('v').unwrap_or(text))?.into());
+    Ok(args.iter().map(bare).collect::<Option<Vec<_>>>().and_then(|args| stock("semver.compare", &args).ok()))
+}
+
+/// OPA takes more than JSON's numbers, such as an account id with a leading zero.
+fn to_number(args: &[Value]) -> Answer {
+    let whole = |text: &str| text.parse::<i64>().ok().map(Value::from);
+    let fraction = |text: &str| text.parse::<f64>().ok().filter(|number| number.is_finite()).map(Value::from);
+    let strict = stock("to_number", args).ok().filter(|number| *number != Value::Undefined);
+    Ok(strict.or_else(|| text(&args[0]).and_then(|text| whole(text).or_else(|| fraction(text)))))
 }
 
 fn unmarshal(value: &Value) -> Option<Value> {

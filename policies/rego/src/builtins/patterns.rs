@@ -20,13 +20,51 @@ fn compile(pattern: &str) -> Result<Rc<Regex>> {
         if let Some(regex) = cache.get(pattern) {
             return Ok(regex.clone());
         }
-        let regex = Rc::new(Regex::new(pattern).map_err(|error| anyhow!("unsupported pattern: {error}"))?);
+        let regex = Rc::new(Regex::new(&from_go(pattern)).map_err(|error| anyhow!("unsupported pattern: {error}"))?);
         if cache.len() == MAX_CACHED {
             cache.clear();
         }
         cache.insert(pattern.to_owned(), regex.clone());
         Ok(regex)
     })
+}
+
+/// Escapes what Go takes literally and regex-lite does not: a lone `{`, and some characters in a class.
+fn from_go(pattern: &str) -> String {
+    let (mut out, mut rest, mut in_class) = (String::new(), pattern, false);
+    while let Some(character) = rest.chars().next() {
+        let through = |end: &str| rest.find(end).map_or(1, |at| at + end.len());
+        let after_perl_class = || [r"\d", r"\s", r"\w"].iter().any(|class| out.ends_with(class));
+        let (length, literal) = match character {
+            '\\' if rest.starts_with(r"\x{") => (through("}"), false),
+            '\\' if rest[1..].starts_with(['<', '>']) => {
+                rest = &rest[1..];
+                (1, false)
+            }
+            '\\' => (1 + rest[1..].chars().next().map_or(0, char::len_utf8), false),
+            '[' if in_class && rest.starts_with("[:") => (through(":]"), false),
+            '[' | '&' | '~' if in_class => (1, true),
+            '-' if in_class => (1, after_perl_class()),
+            '[' => {
+                in_class = true;
+                (["[^]", "[]"].iter().find(|start| rest.starts_with(**start)).map_or(1, |start| start.len()), false)
+            }
+            ']' => {
+                in_class = false;
+                (1, false)
+            }
+            '{' => (1, !starts_repetition(rest)),
+            _ => (character.len_utf8(), false),
+        };
+        out.extend([if literal { "\\" } else { "" }, &rest[..length]]);
+        rest = &rest[length..];
+    }
+    out
+}
+
+fn starts_repetition(pattern: &str) -> bool {
+    let after = pattern[1..].trim_start_matches(|character: char| character.is_ascii_digit() || character == ',');
+    after.starts_with('}') && pattern[1..].starts_with(|character: char| character.is_ascii_digit())
 }
 
 fn apply(pattern: &Value, subject: &Value, function: impl FnOnce(&Regex, &str) -> Option<Value>) -> Answer {

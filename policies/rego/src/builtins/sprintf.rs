@@ -40,7 +40,7 @@ pub fn sprintf(args: &[Value]) -> Answer {
     }
     out += rest;
     if next < values.len() && !reordered {
-        let extra = values[next..].iter().map(|value| Operand::new(value)?.with_type(""));
+        let extra = values[next..].iter().map(|value| Operand::new(value)?.with_type());
         out += &format!("%!(EXTRA {})", extra.collect::<Result<Vec<_>>>()?.join(", "));
     }
     Ok(Some(out.into()))
@@ -63,7 +63,7 @@ impl Operand {
             Value::Number(number) if number.is_integer() => (value.clone(), "int", "vdbcoOqxXU"),
             Value::Number(_) => (value.clone(), "float64", "veEfFgG"),
             Value::String(_) => (value.clone(), "string", "vsqxX"),
-            _ => (directive("", 'v', value)?.into(), "string", "vsqxX"),
+            _ => (term(value)?.into(), "string", "vsqxX"),
         };
         Ok(Self { value, go_type, verbs })
     }
@@ -71,14 +71,46 @@ impl Operand {
     fn format(&self, options: &str, verb: char) -> Result<String> {
         match (verb, text(&self.value)) {
             ('v' | 's', Some(text)) => Ok(pad(options, text)),
-            _ if self.verbs.contains(verb) => directive(options, verb, &self.value),
-            _ => Ok(format!("%!{verb}({})", self.with_type(options)?)),
+            (_, Some(_)) if self.verbs.contains(verb) => directive(options, verb, &self.value),
+            _ if self.verbs.contains(verb) => self.number(options, verb),
+            _ => Ok(format!("%!{verb}({})", self.with_type()?)),
         }
     }
 
-    fn with_type(&self, options: &str) -> Result<String> {
-        Ok(format!("{}={}", self.go_type, self.format(options, 'v')?))
+    /// regorus writes the digits; it knows no flags for numbers, doubles a minus and rounds ties up.
+    fn number(&self, options: &str, verb: char) -> Result<String> {
+        let (width, precision) = options.split_at(options.find('.').unwrap_or(options.len()));
+        let text = match verb {
+            'f' | 'F' => format!("{:.*}", precision.trim_start_matches('.').parse().unwrap_or(6), self.value.as_f64()?),
+            _ => directive(precision, verb, &self.value)?,
+        };
+        let plus = if width.contains('+') && verb != 'v' { "+" } else { "" };
+        let (sign, digits) =
+            text.strip_prefix('-').map_or((plus, &*text), |digits| ("-", digits.trim_start_matches('-')));
+        match width.trim_start_matches('+').strip_prefix('0').and_then(|width| width.parse::<usize>().ok()) {
+            Some(width) => Ok(format!("{sign}{digits:0>0$}", width.saturating_sub(sign.len()))),
+            None => Ok(pad(width, &format!("{sign}{digits}"))),
+        }
     }
+
+    fn with_type(&self) -> Result<String> {
+        Ok(format!("{}={}", self.go_type, self.format("", 'v')?))
+    }
+}
+
+/// A value as Rego source.
+fn term(value: &Value) -> Result<String> {
+    let join =
+        |parts: &mut dyn Iterator<Item = Result<String>>| parts.collect::<Result<Vec<_>>>().map(|all| all.join(", "));
+    let entry = |(key, value)| Ok(format!("{}: {}", term(key)?, term(value)?));
+    Ok(match value {
+        Value::Array(items) => format!("[{}]", join(&mut items.iter().map(term))?),
+        Value::Set(items) if items.is_empty() => "set()".into(),
+        Value::Set(items) => format!("{{{}}}", join(&mut items.iter().map(term))?),
+        Value::Object(entries) => format!("{{{}}}", join(&mut entries.iter_sorted().map(entry))?),
+        Value::String(_) => directive("", 'q', value)?,
+        _ => directive("", 'v', value)?,
+    })
 }
 
 fn pad(options: &str, text: &str) -> String {
