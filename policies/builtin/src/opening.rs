@@ -1,5 +1,6 @@
 //! The ways in which an object is open to everyone, from `data/exposure.tsv` and `data/access-policies.tsv`.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use planvet_sdk::{Value, Values};
@@ -24,15 +25,38 @@ pub struct Opening {
     pub subject: Value,
     /// Never `No`.
     pub verdict: Verdict,
+    /// The secrets that the verdict rests on, to tell whether they changed.
+    pub secrets: Vec<Value>,
 }
 
-impl Opening {
-    /// Whether this one already allows all that the other does.
-    pub fn includes(&self, other: &Self) -> bool {
-        self.allows == other.allows
-            && self.ports.0 <= other.ports.0
-            && other.ports.1 <= self.ports.1
-            && pattern::matches(&self.scope, &other.scope)
+/// What is open already. For each kind of opening, the port ranges that lie in no other, by their first port.
+#[derive(Default)]
+pub struct AlreadyOpen(BTreeMap<Opening, BTreeMap<u32, u32>>);
+
+fn spans(ranges: &BTreeMap<u32, u32>, (low, high): (u32, u32)) -> bool {
+    ranges.range(..=low).next_back().is_some_and(|(_, &end)| high <= end)
+}
+
+impl AlreadyOpen {
+    pub fn add(&mut self, opening: Opening) {
+        let (low, high) = opening.ports;
+        let ranges = self.0.entry(Opening { ports: ALL_PORTS, ..opening }).or_default();
+        if !spans(ranges, (low, high)) {
+            while let Some((&inner, _)) = ranges.range(low..).next().filter(|&(_, &end)| end <= high) {
+                ranges.remove(&inner);
+            }
+            ranges.insert(low, high);
+        }
+    }
+
+    /// Whether all that this opening allows was allowed before.
+    pub fn includes(&self, new: &Opening) -> bool {
+        self.0.iter().any(|(old, ranges)| {
+            old.allows == new.allows
+                && (old.verdict == Verdict::Yes || (old.verdict, &old.secrets) == (new.verdict, &new.secrets))
+                && pattern::matches(&old.scope, &new.scope)
+                && spans(ranges, new.ports)
+        })
     }
 }
 
@@ -72,52 +96,62 @@ pub fn of(resource_type: &str, object: &Values, relevant: &dyn Fn(&str) -> bool)
     if rows.is_empty() {
         rows = EXPOSURE.provider_rows(resource_type);
     }
+    let by_setting = rows.into_iter().flat_map(|row| in_row(row, object, relevant));
+    let policies = ACCESS_POLICIES.rows(resource_type).filter(|[_, attribute]| relevant(attribute));
+    by_setting.chain(policies.flat_map(|[_, attribute]| in_policy(attribute, object.attribute(attribute)))).collect()
+}
+
+fn in_row(row: [&'static str; 7], object: &Values, relevant: &dyn Fn(&str) -> bool) -> Vec<Opening> {
+    let [_, blocks, condition, scope, ports, subject, allows] = row;
+    let tested = || condition.split(" & ").map(path_of);
+    let port_paths = ports.split(' ').flat_map(|pair| pair.split(".."));
+    let mut used = tested().chain([blocks, scope, subject]).chain(port_paths);
+    if !used.any(|path| !path.is_empty() && relevant(root(path))) {
+        return Vec::new();
+    }
+    let attribute = root(if blocks.is_empty() { tested().last().unwrap_or_default() } else { blocks });
     let mut openings = Vec::new();
-    for [_, blocks, condition, scope, ports, subject, allows] in rows {
-        let tested = condition.split(" & ").map(path_of);
-        let mut used =
-            tested.clone().chain([blocks, scope, subject]).chain(ports.split(' ').flat_map(|pair| pair.split("..")));
-        if !used.any(|path| !path.is_empty() && relevant(root(path))) {
+    for block in if blocks.is_empty() { vec![Value::Absent] } else { object.select(blocks) } {
+        let block = Block { block, object };
+        let verdict = holds(condition, &block);
+        if verdict == Verdict::No {
             continue;
         }
-        let attribute = root(if blocks.is_empty() { tested.last().unwrap_or_default() } else { blocks });
-        for block in if blocks.is_empty() { vec![Value::Absent] } else { object.select(blocks) } {
-            let block = Block { block, object };
-            let verdict = holds(condition, &block);
-            if verdict != Verdict::No {
-                let (scope, subject) =
-                    (scope_of(&block.select(scope)), object.select(subject).pop().unwrap_or_default());
-                let ranges = if scope == "*" && ports.contains("from_port") {
-                    vec![ALL_PORTS]
-                } else {
-                    port_ranges(ports, &block)
-                };
-                let opening = |ports| Opening {
-                    allows,
-                    scope: scope.clone(),
-                    ports,
-                    attribute,
-                    subject: subject.clone(),
-                    verdict,
-                };
-                openings.extend(ranges.into_iter().map(opening));
-            }
-        }
-    }
-    for [_, attribute] in ACCESS_POLICIES.rows(resource_type).filter(|[_, attribute]| relevant(attribute)) {
-        let (policy, allows) = (object.attribute(attribute), "any principal");
-        let opening =
-            |scope, verdict| Opening { allows, scope, ports: ALL_PORTS, attribute, subject: Value::Absent, verdict };
-        match (json_document(&policy), &policy) {
-            (Some(document), _) => {
-                openings.extend(public_actions(&document).map(|action| opening(action, Verdict::Yes)))
-            }
-            (None, Value::Sensitive(token)) => openings.push(opening(token.clone(), Verdict::Hidden)),
-            (None, Value::Unknown) => openings.push(opening("*".to_owned(), Verdict::Unknown)),
-            _ => {}
-        }
+        let opening = Opening {
+            allows,
+            scope: scope_of(&block.select(scope)),
+            ports: ALL_PORTS,
+            attribute,
+            subject: object.select(subject).pop().unwrap_or_default(),
+            verdict,
+            secrets: tested().flat_map(|path| block.select(path)).filter(Value::has_secret).collect(),
+        };
+        let ranges = port_ranges(ports, &block).into_iter();
+        // AWS writes "all protocols" with ports 0 to 0.
+        let widened = |range| if range == (0, 0) && opening.scope == "*" { ALL_PORTS } else { range };
+        openings.extend(ranges.map(|range| Opening { ports: widened(range), ..opening.clone() }));
     }
     openings
+}
+
+fn in_policy(attribute: &'static str, policy: Value) -> Vec<Opening> {
+    let opening = |scope, verdict, secrets| Opening {
+        allows: "any principal",
+        scope,
+        ports: ALL_PORTS,
+        attribute,
+        subject: Value::Absent,
+        verdict,
+        secrets,
+    };
+    match (json_document(&policy), &policy) {
+        (Some(document), _) => {
+            public_actions(&document).map(|action| opening(action, Verdict::Yes, Vec::new())).collect()
+        }
+        (None, Value::Sensitive(_)) => vec![opening("*".to_owned(), Verdict::Hidden, vec![policy])],
+        (None, Value::Unknown) => vec![opening("*".to_owned(), Verdict::Unknown, Vec::new())],
+        _ => Vec::new(),
+    }
 }
 
 fn scope_of(values: &[Value]) -> String {

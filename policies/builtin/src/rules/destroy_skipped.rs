@@ -78,10 +78,10 @@ pub fn finding(plan: &Plan) -> Option<Finding> {
         (_, Some(finding)) => Some(finding),
         (None, None) => unproven.then(|| {
             let blocks = plan.configured_resources();
-            let finding = Finding::new("The teardown runs on an empty state, so it deletes nothing")
-                .outcome("The apply succeeds, and whatever this stack made keeps running.")
-                .cure(format!("{FIND_THE_STATE} If nothing is left, show that with --state or history."));
-            if blocks.is_empty() { finding } else { finding.evidence("configured", None, Some(listing(blocks))) }
+            let made = if blocks.is_empty() { String::new() } else { format!(": {}", listing(blocks)) };
+            Finding::new("The teardown runs on an empty state, so it deletes nothing")
+                .outcome(format!("The apply succeeds, and whatever this stack made keeps running{made}."))
+                .cure(format!("{FIND_THE_STATE} If nothing is left, show that with --state or history."))
         }),
     }
 }
@@ -126,7 +126,7 @@ fn left_in_history(baseline: &Baseline, recorded: &Recorded) -> Option<(Finding,
         // The plan tears down a recorded stack. The rest may well be the other workspaces'.
         left.retain(|object| object.certain);
     }
-    let sure = baseline.objects.is_empty() || (known.is_empty() && left.iter().any(|object| object.certain));
+    let sure = known.is_empty();
     (!left.is_empty())
         .then(|| left_behind("history", &left, baseline, if sure { Level::Error } else { Level::Warning }))
 }

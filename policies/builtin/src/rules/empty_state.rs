@@ -34,7 +34,8 @@ For a first apply, nothing. Otherwise check the backend and the workspace. For a
 "#;
 
     fn check_plan(cx: &Context<Self>) {
-        if !stack::is_empty(cx) || cx.state().is_some() || Recorded::of(cx).is_torn_down() {
+        // A failed plan may lack its prior state.
+        if cx.summary().errored || !stack::is_empty(cx) || cx.state().is_some() || Recorded::of(cx).is_torn_down() {
             return;
         }
         let listed = Listed::of(cx);

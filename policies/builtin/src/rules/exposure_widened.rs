@@ -3,7 +3,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use planvet_sdk::prelude::*;
 
-use crate::opening::{self, Opening};
+use crate::opening::{self, AlreadyOpen, Opening};
 use crate::selector::{Verdict, changed_at};
 use crate::text::listing;
 
@@ -46,10 +46,10 @@ Name the ranges or principals that need access. If it is meant to be public, wai
     fn check_plan(cx: &Context<Self>) {
         // What deleted objects had open: a rule that only changes its address opens nothing new.
         let inherited = LazyCell::new(|| {
-            let mut inherited: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
+            let mut inherited: BTreeMap<_, AlreadyOpen> = BTreeMap::new();
             for change in cx.edits().filter(|change| change.action.destroys()) {
                 for opening in opening::of(&change.resource_type, &change.before, &|_| true) {
-                    inherited.entry(owner(change, &change.before, &opening)).or_default().insert(opening);
+                    inherited.entry(owner(change, &change.before, &opening)).or_default().add(opening);
                 }
             }
             inherited
@@ -63,10 +63,11 @@ Name the ranges or principals that need access. If it is meant to be public, wai
             if opened.is_empty() {
                 continue;
             }
-            let own = BTreeSet::from_iter(opening::of(&change.resource_type, &change.before, &relevant));
+            let mut own = AlreadyOpen::default();
+            opening::of(&change.resource_type, &change.before, &relevant).into_iter().for_each(|old| own.add(old));
             opened.retain(|opening| {
                 let elsewhere = || inherited.get(&owner(change, &change.after, opening));
-                !already_open(&own, opening) && !elsewhere().is_some_and(|before| already_open(before, opening))
+                !own.includes(opening) && !elsewhere().is_some_and(|before| before.includes(opening))
             });
             if let Some(finding) = finding(&opened) {
                 cx.report(finding.at(&change.address));
@@ -82,10 +83,6 @@ fn owner<'a>(change: &'a Change, values: &planvet_sdk::Values, opening: &Opening
         (Value::Absent, None) => (&change.address, Value::Absent),
         (subject, _) => ("", subject.clone()),
     }
-}
-
-fn already_open(before: &BTreeSet<Opening>, opening: &Opening) -> bool {
-    before.contains(opening) || before.iter().any(|old| old.verdict >= opening.verdict && old.includes(opening))
 }
 
 fn finding(opened: &[Opening]) -> Option<Finding> {

@@ -3,7 +3,7 @@ use std::collections::BTreeSet;
 use planvet_sdk::prelude::*;
 
 use crate::protection::{self, Kind, Protection};
-use crate::selector::{Attributes, Verdict, amount, any_of, changed_at};
+use crate::selector::{Attributes, Verdict, amount, any_of, changed_at, root};
 use crate::table::{PROTECTIONS, STATEFUL};
 use crate::text::listing;
 
@@ -60,17 +60,28 @@ enum Loss {
 fn weakened(change: &Change) -> Option<Finding> {
     let mut losses = Vec::new();
     for protection in protection::of(&change.resource_type) {
-        let Some(place) = changed_at(change, protection.path) else { continue };
-        let (before, after) = (change.before.select(protection.path), change.after.select(protection.path));
+        // Other rules have the diff of an update already. That of a replace is long, so it is not fetched.
+        let place = if change.action.replaces() {
+            let name = root(protection.path);
+            (!change.after.all()[name].is_empty()).then(|| vec![Step::from(name)])
+        } else {
+            changed_at(change, protection.path).cloned()
+        };
+        let Some(place) = place else { continue };
+        let after = change.after.select(protection.path);
         // A new object's plan lacks what the provider or another resource will fill in, as does an imported state.
-        let unset = after.iter().all(|value| *value == Value::Unknown);
-        if before == after || (change.action.replaces() && unset) || (change.importing && before.is_empty()) {
+        if change.action.replaces() && after.iter().all(|value| *value == Value::Unknown) {
+            continue;
+        }
+        let before = change.before.select(protection.path);
+        if before == after || (change.importing && before.is_empty()) {
             continue;
         }
         losses.extend(loss(&protection, &before, &after).map(|loss| (protection, place, before, after, loss)));
     }
 
-    let phrases = losses.iter().map(|(Protection { gives, .. }, .., loss)| match loss {
+    let phrases = losses.iter().map(|(Protection { path, kind, values, gives }, .., loss)| match loss {
+        Loss::Off if *kind == Kind::Hazard => format!("sets {path} to {values}"),
         Loss::Off => format!("turns off {gives}"),
         Loss::Shorter => format!("shortens {gives}"),
         Loss::CannotTell => format!("may weaken {gives} (the value is unknown or secret, so planvet cannot tell)"),
@@ -78,7 +89,7 @@ fn weakened(change: &Change) -> Option<Finding> {
     let shortens = losses.iter().any(|(.., loss)| matches!(loss, Loss::Shorter));
     let finding = Finding::new(format!("This change {}", listing(BTreeSet::from_iter(phrases))))
         .at(&change.address)
-        .attribute(losses.first()?.1)
+        .attribute(&losses.first()?.1)
         .consequence()
         .outcome(if shortens {
             "What is older than the new period can be deleted for good."

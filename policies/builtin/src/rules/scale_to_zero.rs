@@ -38,6 +38,12 @@ Check where the number comes from. If an autoscaler owns it, list it in `ignore_
 "#;
 
     fn check_change(change: &Change, cx: &Context<Self>) {
+        // The diff of a replace is long, so it is fetched only where the new object has a capacity of zero.
+        if change.action != Action::Update
+            && !(change.action.replaces() && has_zero(&change.resource_type, &mut Path::new(), change.after.all()))
+        {
+            return;
+        }
         let mut zeroed = Vec::new();
         for difference in change.diff() {
             find_zeroed(&mut difference.path.clone(), &difference.before, &difference.after, &mut zeroed);
@@ -69,6 +75,18 @@ fn is_capacity(resource_type: &str, path: &[Step]) -> bool {
                 && !keys.any(|key| FREE_FORM.contains(&key) || key.ends_with("_tags") || key.ends_with("_labels"))
         }
     }
+}
+
+fn has_zero(resource_type: &str, path: &mut Path, value: &Value) -> bool {
+    let items = value.items().iter().enumerate().map(|(at, item)| (Step::from(at), item));
+    let set = value.entries().filter(|(_, item)| !item.is_empty() && **item != Value::Unknown);
+    (amount(value) == Some(0.0) && is_capacity(resource_type, path))
+        || items.chain(set.map(|(key, item)| (key.into(), item))).any(|(step, item)| {
+            path.push(step);
+            let found = has_zero(resource_type, path, item);
+            path.pop();
+            found
+        })
 }
 
 /// Collects the numbers that become zero, with their paths in `after`. Below zero means unlimited.

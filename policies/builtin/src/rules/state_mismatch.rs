@@ -6,7 +6,7 @@ use planvet_sdk::{Difference, Object, Revision, State, path_text};
 use crate::compare::equivalent;
 use crate::selector::plain;
 use crate::stack::{self, Baseline, Stored, slot};
-use crate::text::{count, listing};
+use crate::text::listing;
 
 pub struct StateMismatch;
 
@@ -105,25 +105,21 @@ fn by_content(plan: &Plan, state: &State) -> Option<Finding> {
         other_values.retain(|_| !stack::is_destroy(plan));
     }
     let kinds = [
-        ("only in the given state", missing),
-        ("only in the plan", extra),
-        ("other id", other_ids),
-        ("other value", other_values),
+        ("only the given state holds", missing),
+        ("only the plan knows", extra),
+        ("the ids differ for", other_ids),
+        ("the values differ for", other_values),
     ];
-    let differing: usize = kinds.iter().map(|(_, objects)| objects.len()).sum();
-    let objects = count(differing, "object");
-    let mut finding = if proven {
-        Finding::new(format!("The plan was not made from the given state: they disagree on {objects}"))
-    } else {
-        Finding::new(format!(
-            "The plan and the given state disagree on {objects}; it cannot tell whether its refresh is why"
-        ))
-        .level(Level::Warning)
+    let differing = kinds.iter().filter(|(_, objects)| !objects.is_empty());
+    let details: Vec<_> = differing.map(|(how, objects)| format!("{how} {}", listing(objects))).collect();
+    let finding = match details.join("; ") {
+        details if details.is_empty() => return None,
+        details if proven => Finding::new(format!("The plan was not made from the given state: {details}")),
+        details => {
+            Finding::new(format!("Cannot tell whether the plan's refresh explains why {details}")).level(Level::Warning)
+        }
     };
-    for (label, objects) in kinds.iter().filter(|(_, objects)| !objects.is_empty()) {
-        finding = finding.evidence(*label, None, Some(listing(objects)));
-    }
-    (differing > 0).then_some(finding)
+    Some(finding)
 }
 
 fn ids_differ(id: Option<&str>, stored: &Stored) -> bool {

@@ -2,9 +2,11 @@
 
 mod cascades;
 mod catalogued;
+mod destruction;
 mod docs;
 mod renames;
 mod reorders;
 mod shifts;
 mod sketch;
+mod states;
 mod updates;
