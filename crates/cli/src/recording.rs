@@ -35,6 +35,12 @@ pub fn record(checker: &Checker, subject: &Subject, ending: Ending) -> Report {
     };
     // Waivers of the planning rules only look unused here.
     report.notices.clear();
+    for plan in &mut report.plans {
+        plan.label += " (applied)";
+        if subject.view.state().is_none() {
+            plan.notices.push("without --state, nothing shows whether the plan took effect".into());
+        }
+    }
     let name = project::relative(path, &project::resolve(Path::new(".")));
     match recorded {
         Ok(Recorded::Written) if ending == Ending::Partial => {

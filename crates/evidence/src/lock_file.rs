@@ -1,4 +1,7 @@
 //! Provider versions from `.terraform.lock.hcl`.
+//!
+//! The file holds only literals, so it is cut at its quotes. A full HCL parser would take
+//! exponential time on nested brackets, in a file that any pull request can change.
 
 use std::collections::BTreeMap;
 
@@ -6,12 +9,35 @@ use crate::Error;
 
 /// Maps each provider's source, such as `registry.terraform.io/hashicorp/aws`, to its locked version.
 pub fn read_lock_file(text: &str) -> Result<BTreeMap<String, String>, Error> {
-    let body = hcl_edit::parser::parse_body(text.trim_start_matches('\u{feff}')).map_err(|error| {
-        Error::new(format!("line {}: not valid HCL", error.location().line())).help("run `init` to write it again")
-    })?;
-    let versions = body.get_blocks("provider").filter_map(|block| {
-        let version = block.body.get_attribute("version")?.value.as_str()?;
-        Some((block.labels.first()?.as_str().to_owned(), version.to_owned()))
-    });
-    Ok(versions.collect())
+    let invalid =
+        |line: usize| Error::new(format!("line {line}: not a lock file")).help("run `init` to write it again");
+    let mut versions = BTreeMap::new();
+    let (mut provider, mut depth) = (None, 0_usize);
+    for (number, line) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
+        let mut pieces = line.split('"');
+        while let Some(piece) = pieces.next() {
+            let code = piece.split('#').next().and_then(|code| code.split("//").next()).unwrap_or_default();
+            let words: String = code.split_whitespace().collect();
+            if depth == 0 && words.starts_with(['=', '<', '>', '[']) {
+                return Err(invalid(number));
+            }
+            depth = (depth + code.matches('{').count())
+                .checked_sub(code.matches('}').count())
+                .ok_or_else(|| invalid(number))?;
+            let Some(string) = pieces.next().filter(|_| code.len() == piece.len()) else { break };
+            if pieces.clone().next().is_none() {
+                return Err(invalid(number));
+            }
+            if depth == 0 {
+                provider = (words.trim_start_matches('}') == "provider").then_some(string);
+            } else if let Some(source) = provider.filter(|_| depth == 1 && words.trim_start_matches('{') == "version=")
+            {
+                // Both sides of a merge conflict have one.
+                if versions.insert(source.to_owned(), string.to_owned()).is_some() {
+                    return Err(invalid(number));
+                }
+            }
+        }
+    }
+    if depth == 0 { Ok(versions) } else { Err(invalid(text.lines().count())) }
 }

@@ -4,10 +4,13 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::entry::{Change, Deed, Entry, agree};
 
-/// An address may hold several objects: unnamed workspaces share addresses, and lost state doubles objects.
+/// The objects at one address, by id and name. There may be several: unnamed workspaces share
+/// addresses, and lost state doubles objects.
+type Objects = BTreeMap<(Option<String>, Option<String>), Change>;
+
 #[derive(Default)]
 pub(super) struct Living {
-    by_address: BTreeMap<String, Vec<Change>>,
+    by_address: BTreeMap<String, Objects>,
     /// Where each type and id was last seen, to follow a `state mv`, which no plan shows.
     last_address: HashMap<(String, String), String>,
 }
@@ -31,36 +34,49 @@ impl Living {
                 self.last_address.insert((change.resource_type.clone(), id.clone()), change.address.clone());
             }
             let object = Change { action: Deed::Seen, from: None, id, values: Vec::new(), ..change.clone() };
-            self.by_address.entry(change.address.clone()).or_default().push(object);
+            self.by_address.entry(change.address.clone()).or_default().insert(key(&object), object);
         }
     }
 
     fn take(&mut self, change: &Change) -> Option<Change> {
+        if change.action == Deed::Create {
+            return None;
+        }
         let moved = change.id.clone().and_then(|id| self.last_address.get(&(change.resource_type.clone(), id)));
         let moved = moved.filter(|_| change.action == Deed::Seen);
         [change.from.as_ref(), Some(&change.address), moved].into_iter().flatten().find_map(|address| {
             let objects = self.by_address.get_mut(address)?;
-            let position = objects.iter().rposition(|object| same_object(object, change))?;
-            Some(objects.remove(position))
+            objects.remove(&find(objects, change)?)
         })
     }
 
     /// Whether a `seen` entry would add nothing.
     pub fn knows(&self, seen: &Change) -> bool {
-        let objects = self.by_address.get(&seen.address);
         seen.from.is_none()
-            && objects.is_some_and(|all| all.iter().any(|one| one.id == seen.id && one.name == seen.name))
+            && self.by_address.get(&seen.address).is_some_and(|objects| objects.contains_key(&key(seen)))
     }
 
     pub fn into_changes(self) -> Vec<Change> {
-        self.by_address.into_values().flatten().collect()
+        self.by_address.into_values().flat_map(Objects::into_values).collect()
     }
 }
 
-fn same_object(object: &Change, change: &Change) -> bool {
-    match (&object.id, &change.id) {
-        (Some(one), Some(other)) => one == other,
-        // An update may be what renames it.
-        _ => change.action == Deed::Update || agree(object.name.as_deref(), change.name.as_deref()),
-    }
+fn key(object: &Change) -> (Option<String>, Option<String>) {
+    (object.id.clone(), object.name.clone())
+}
+
+/// The object that `change` is about: by id where both have one, else by name.
+fn find(objects: &Objects, change: &Change) -> Option<(Option<String>, Option<String>)> {
+    let by_id =
+        || objects.range((change.id.clone(), None)..).next().filter(|((id, _), _)| id.is_some() && *id == change.id);
+    let by_name = || objects.get_key_value(&(None, change.name.clone()));
+    // An update may be what renames it.
+    let fits = |name: Option<&str>| change.action == Deed::Update || agree(name, change.name.as_deref());
+    let loosely = || {
+        objects
+            .iter()
+            .take_while(|((id, _), _)| id.is_none() || change.id.is_none())
+            .find(|((_, name), _)| fits(name.as_deref()))
+    };
+    by_id().or_else(by_name).or_else(loosely).map(|(key, _)| key.clone())
 }

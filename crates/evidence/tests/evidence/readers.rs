@@ -36,6 +36,14 @@ fn lock_file_gives_versions() {
     let versions = read_lock_file("\u{feff}# x\r\nprovider \"r/a/b\" {\r\n  version = \"1.2.3\"\r\n}\r\n").unwrap();
     assert_eq!(versions["r/a/b"], "1.2.3");
     refused(read_lock_file("\nprovider SECRET \""), "line 2");
+    refused(read_lock_file("provider \"a\" {\n<<<<<<<\nversion = \"1\"\n=======\nversion = \"2\"\n}"), "line 5");
+    assert_eq!(read_lock_file(r#"provider "a" { version = "1" } # it's "odd"#).unwrap()["a"], "1");
+}
+
+/// Found by fuzzing: an HCL parser never finished this.
+#[test]
+fn nested_brackets_in_a_lock_file_take_no_time() {
+    assert!(read_lock_file(&format!("M={}", "a/b/x[".repeat(30))).unwrap().is_empty());
 }
 
 #[test]
