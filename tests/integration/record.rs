@@ -1,0 +1,105 @@
+//! `planvet record` and `planvet fix` on recorded plans.
+
+use std::fs;
+
+use serde_json::json;
+
+use crate::support::{Scratch, needs};
+
+const HISTORY: &str = ".planvet/history.jsonl";
+
+#[test]
+fn the_state_shows_an_ignored_update_on_its_first_apply() {
+    let case = Scratch::of_case("lab-noop-uncatalogued-history");
+    let record =
+        || case.planvet(&["record", "applied.json", "--state", "applied.tfstate", "--format", "json"]).exits(1);
+    assert_eq!(record().found("update-not-applied")[0]["address"], "lab_cluster.main");
+    let first = case.read(HISTORY);
+    assert!(first.contains(r#""held":false"#));
+    record();
+    assert_eq!(case.read(HISTORY), first);
+}
+
+#[test]
+fn what_cannot_have_been_applied_is_not_recorded() {
+    let case = Scratch::of_case("lab-prevent-destroy-errored");
+    case.planvet(&["record", "plan.json"]).exits(2).says("planning failed");
+    case.planvet(&["record", "plan.json", "--partial"]).exits(2).says("--state");
+    assert!(!case.path(HISTORY).exists());
+}
+
+#[test]
+fn concurrent_writers_lose_no_entry() {
+    let case = Scratch::of_case("lab-state-lost-history");
+    std::thread::scope(|scope| {
+        for writer in 0..16 {
+            let case = &case;
+            scope.spawn(move || {
+                case.planvet(&["record", "created.json", "--stack", &format!("s{}", writer / 2)]).exits(0)
+            });
+        }
+    });
+    assert_eq!(case.read(HISTORY).lines().count(), 8);
+}
+
+#[test]
+fn history_merges_in_git_and_keeps_its_order() {
+    if !needs(&["git"]) {
+        return;
+    }
+    let case = Scratch::of_case("lab-rebuild-after-destroy");
+    let git = |line: &str| {
+        let identity = ["-c", "user.name=t", "-c", "user.email=t@example.com", "-c", "commit.gpgsign=false"];
+        case.command("git").args(identity).args(line.split(' ')).assert().success();
+    };
+    let record = |plan: &str| {
+        case.planvet(&["record", plan]).exits(0);
+        git("add -A");
+        git("commit -m record");
+    };
+    git("init -b main");
+    git("add -A");
+    git("commit -m start");
+    git("switch -c early");
+    record("created.json");
+    assert!(!case.check(&["plan.json"]).found("state-lost").is_empty());
+    git("switch main");
+    record("destroyed.json");
+    git("merge early -m merge");
+    // The destroy now stands above the create that it followed.
+    assert!(case.read(HISTORY).lines().next().unwrap().contains("\"delete\""));
+    assert_eq!(case.read(HISTORY).lines().count(), 2);
+    assert!(case.check(&["plan.json"]).exits(0).found("state-lost").is_empty());
+}
+
+#[test]
+fn a_planted_link_gets_no_write() {
+    let (case, outside) = (Scratch::of_case("lab-rename-without-moved"), Scratch::new());
+    std::os::unix::fs::symlink(outside.root(), case.path("ci")).unwrap();
+    std::os::unix::fs::symlink(outside.path("victim"), case.path("moved.tf")).unwrap();
+    case.planvet(&["record", "plan.json", "--history", "ci/history.jsonl"]).exits(2).says("symbolic link");
+    case.planvet(&["fix", "plan.json"]).exits(2).says("symbolic link");
+    assert_eq!(fs::read_dir(outside.root()).unwrap().count(), 0);
+}
+
+#[test]
+fn fix_adds_to_the_users_text_once() {
+    let case = Scratch::of_case("lab-rename-without-moved");
+    case.write("moved.tf", "# mine");
+    case.planvet(&["fix", "plan.json", "--dry-run"]).exits(0).says("moved {");
+    assert_eq!(case.read("moved.tf"), "# mine");
+    case.planvet(&["fix", "plan.json"]).exits(0);
+    let written = case.read("moved.tf");
+    assert!(written.starts_with("# mine\n\nmoved {\n"), "{written}");
+    case.planvet(&["fix", "plan.json"]).exits(0).says("already");
+    assert_eq!(case.read("moved.tf"), written);
+}
+
+#[test]
+fn fix_does_not_contradict_a_block_that_is_there() {
+    let case = Scratch::of_case("lab-rename-without-moved");
+    let from = &case.check(&["plan.json"]).found("rename-destroy")[0]["address"];
+    case.write("mine.tf.json", json!({"moved": [{"from": from, "to": "oci_core_vcn.elsewhere"}]}).to_string());
+    case.planvet(&["fix", "plan.json"]).exits(0).says("ambiguous");
+    assert!(!case.path("moved.tf").exists());
+}
