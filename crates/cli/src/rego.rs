@@ -28,7 +28,7 @@ pub struct Options {
 
 /// Whether a file's name is that of Rego source.
 pub fn is_rego(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "rego")
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("rego"))
 }
 
 /// The `.rego` files below a folder.

@@ -40,7 +40,8 @@ impl Rule {
 
     pub fn docs(&self) -> String {
         let paragraphs = self.definitions.iter().map(|Definition { place, title, description }| {
-            let title = title.iter().map(|title| format!("**{title}**"));
+            // A lone title is already the summary.
+            let title = title.iter().filter(|_| self.definitions.len() > 1).map(|title| format!("**{title}**"));
             let parts = title.chain(description.clone()).chain([format!("Defined at `{place}`.")]);
             parts.map(|part| part.trim().to_owned()).collect::<Vec<_>>().join("\n\n")
         });
