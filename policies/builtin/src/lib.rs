@@ -22,3 +22,5 @@ mod table;
 #[cfg(test)]
 mod tests;
 mod text;
+
+pub use rules::policy;
