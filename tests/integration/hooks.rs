@@ -61,8 +61,7 @@ fn the_policy_hook_runs_the_cases() {
     let team = Team::new();
     install(&team, "planvet-policy-test-system");
     team.sh(&format!("planvet policy new policy --lang rego; {COMMIT}")).exits(0).says("Passed");
-    let disarm =
-        r#"for file in policy/*.rego; do printf 'package main\ndeny_deleted_buckets contains "no" if false\n' > "$file"; done"#;
+    let disarm = r#"for file in policy/*.rego; do printf 'package main\ndeny_deleted_buckets contains "no" if false\n' > "$file"; done"#;
     team.sh(&format!("{disarm}; {COMMIT}")).exits(1).says("exit code: 1");
 }
 

@@ -157,5 +157,11 @@ fn sarif_is_valid_by_its_schema() {
         scratch.planvet(&["check", "*/plan.json", "--format", "sarif"]).exits(2).says("suppressions").says("%C3%A9%20");
     scratch.write("out.json", run.says("planvet/not-checked").stdout);
     // One of the schema's own patterns is not valid in ECMAScript's Unicode mode.
-    scratch.command("check-jsonschema").args(["--regex-variant", "nonunicode", "--schemafile"]).arg(schema).arg("out.json").assert().success();
+    scratch
+        .command("check-jsonschema")
+        .args(["--regex-variant", "nonunicode", "--schemafile"])
+        .arg(schema)
+        .arg("out.json")
+        .assert()
+        .success();
 }

@@ -8,7 +8,7 @@ mod json;
 mod outline;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use planvet_plan::{Address, ResourceMode, Step};
 use rayon::prelude::*;
@@ -104,11 +104,11 @@ impl Parsed {
         &mut self,
         sources: &Sources,
         key: &str,
-        folder: &PathBuf,
+        folder: &Path,
         wanted: &Wanted,
     ) -> &[(SourceFile, Option<Outline>)] {
         let read = || sources.files(key, folder).into_iter().map(|file| (file, None)).collect();
-        let files = self.0.entry(folder.clone()).or_insert_with(read);
+        let files = self.0.entry(folder.to_owned()).or_insert_with(read);
         let headers: HashSet<_> = wanted.keys().map(BlockName::last_words).collect();
         let labels: HashSet<_> = headers.iter().map(|(_, label)| *label).collect();
         let parse = |(file, outline): &mut (SourceFile, Option<Outline>)| {
