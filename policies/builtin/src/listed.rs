@@ -1,5 +1,6 @@
 //! Looks objects up in the inventory that the user gave.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use planvet_sdk::{InventoryItem, Plan};
@@ -8,10 +9,15 @@ use planvet_sdk::{InventoryItem, Plan};
 #[derive(Default)]
 pub struct Listed<'a> {
     covered: BTreeSet<&'a str>,
-    by_id: BTreeMap<(&'a str, &'a str), &'a InventoryItem>,
+    by_id: BTreeMap<(&'a str, Cow<'a, str>), &'a InventoryItem>,
     by_name: BTreeMap<(&'a str, &'a str), Vec<&'a InventoryItem>>,
     with_idless: BTreeSet<&'a str>,
     with_nameless: BTreeSet<&'a str>,
+}
+
+/// Azure's ids ignore case, and its APIs write one id in several ways.
+fn spelling(id: &str) -> Cow<'_, str> {
+    if id.starts_with("/subscriptions/") { id.to_lowercase().into() } else { id.into() }
 }
 
 impl<'a> Listed<'a> {
@@ -22,7 +28,7 @@ impl<'a> Listed<'a> {
         for item in &inventory.items {
             let resource_type = item.resource_type.as_str();
             if let Some(id) = &item.id {
-                listed.by_id.insert((resource_type, id), item);
+                listed.by_id.insert((resource_type, spelling(id)), item);
             } else {
                 listed.with_idless.insert(resource_type);
             }
@@ -41,7 +47,7 @@ impl<'a> Listed<'a> {
     }
 
     pub fn with_id(&self, resource_type: &'a str, id: &'a str) -> Option<&'a InventoryItem> {
-        self.by_id.get(&(resource_type, id)).copied()
+        self.by_id.get(&(resource_type, spelling(id))).copied()
     }
 
     pub fn named(&self, resource_type: &'a str, name: &'a str) -> &[&'a InventoryItem] {
@@ -61,7 +67,7 @@ impl<'a> Listed<'a> {
     /// Whether it has no item of this type at all.
     fn is_without(&self, resource_type: &'a str) -> bool {
         self.gives_ids(resource_type)
-            && self.by_id.range((resource_type, "")..).next().is_none_or(|(key, _)| key.0 != resource_type)
+            && self.by_id.range((resource_type, Cow::from(""))..).next().is_none_or(|(key, _)| key.0 != resource_type)
     }
 
     /// Whether an object with this id and name surely does not exist.

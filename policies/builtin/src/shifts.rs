@@ -92,7 +92,26 @@ fn anchors(plan: &Plan, family: &[Member]) -> Vec<Anchor> {
         }
     }
     anchors.sort_by_key(|anchor| !anchor.is_name);
+    if anchors.is_empty() {
+        anchors.extend(other_name(family).map(|path| Anchor { is_name: true, path }));
+    }
     anchors
+}
+
+/// What people know an object by, where its type has no name.
+const OTHER_NAMES: [&[&str]; 6] =
+    [&["login"], &["username"], &["email"], &["hostname"], &["manifest", "metadata", "name"], &["tags", "Name"]];
+
+fn other_name(family: &[Member]) -> Option<Path> {
+    let changes = || family.iter().map(|(_, change)| change);
+    // Tags that slide while every instance stays are only being renumbered.
+    let resized = !changes().all(|change| is_rewritten(change));
+    let names = OTHER_NAMES.iter().filter(|keys| resized || keys[0] != "tags");
+    names.map(|keys| keys.iter().map(|&key| Step::from(key)).collect::<Path>()).find(|path| {
+        changes().filter(|change| change.action == Action::Update).any(|change| {
+            change.diff().iter().any(|changed| changed.path == *path) && change.before.identity().name.is_none()
+        })
+    })
 }
 
 fn tells_apart(value: &Value) -> bool {

@@ -57,8 +57,8 @@ types = ["acme_ledger", "kafka_*"]
         if !change.action.destroys() || cx.summary().teardown {
             return;
         }
-        let resource_type = change.resource_type.as_str();
-        let listed = cx.settings.types.iter().any(|own| pattern::matches(own, resource_type));
+        let listed = cx.settings.types.iter().any(|own| pattern::matches(own, &change.resource_type));
+        let resource_type = type_in_tables(change);
         let row = STATEFUL.rows(resource_type).next();
         let Some([_, usual_level, what]) =
             row.or(listed.then_some(["", "", "of a type that your settings call stateful"]))
@@ -86,6 +86,21 @@ types = ["acme_ledger", "kafka_*"]
     }
 }
 
+/// The type under which the tables list the object. A Kubernetes manifest can be of any kind.
+fn type_in_tables(change: &Change) -> &str {
+    let kind = match change.resource_type.as_str() {
+        "kubernetes_manifest" => change.before.get("manifest.kind"),
+        "kubectl_manifest" => change.before.get("kind"),
+        other => return other,
+    };
+    match kind.as_str() {
+        Some("Namespace") => "kubernetes_namespace",
+        Some("PersistentVolume") => "kubernetes_persistent_volume",
+        Some("PersistentVolumeClaim") => "kubernetes_persistent_volume_claim",
+        _ => &change.resource_type,
+    }
+}
+
 /// The text, with the object's values in place of each `{path}`.
 fn filled(text: &str, change: &Change) -> String {
     let value =
@@ -99,6 +114,10 @@ fn filled(text: &str, change: &Change) -> String {
 fn finding(change: &Change, what: &str, recovery: &str) -> Finding {
     let forcing = listing(change.replace_paths.iter().map(|path| path_text(path)));
     let (fate, cure) = match change.reason.as_deref() {
+        _ if change.deposed.is_some() => (
+            "deleted".to_owned(),
+            "An earlier replace left it behind, so check that its successor has the data.".to_owned(),
+        ),
         _ if !change.action.replaces() => (
             "deleted".to_owned(),
             "Put it back in the configuration, or keep it with a moved or removed block.".to_owned(),

@@ -20,7 +20,8 @@ impl Rule for UpdateNotApplied {
 
 Runs in `planvet record --state` and `planvet apply`. It finds a changed value that the state after apply lacks, an
 object that was to be made and is not there, and one that was to be deleted and still is. It leaves cosmetic and
-deferred updates alone, and values that were unknown.
+deferred updates alone, values that were unknown, and text that the provider only spells another way. Of a new object it
+compares numbers and flags.
 
 ## Why it matters
 
@@ -57,6 +58,10 @@ other means, or replace the object.
                 _ if objects.iter().any(|object| is_left_over(change, object)) => {
                     Some(Finding::new("The old object was to be deleted, and the state still holds it as deposed"))
                 }
+                (Action::Create, Some(object)) => {
+                    let differences = object.values.diff(&change.after);
+                    missing_values(change, object, differences.iter().filter(|found| is_firm(change, found)).collect())
+                }
                 (_, Some(object)) => missing_values(change, object, promises.of(cx, change)),
             };
             if let Some(finding) = fault {
@@ -73,11 +78,36 @@ fn is_left_over(change: &Change, object: &Object) -> bool {
     change.action.replaces() && object.deposed.is_some() && object.values.identity().id == change.before.identity().id
 }
 
+/// Whether a new object must have this value as planned. Text gets rewritten, zeros get defaults, and blocks another order.
+fn is_firm(change: &Change, Difference { path, before: stored, after: planned }: &Difference) -> bool {
+    let in_only_block = |end: usize| path[end].as_key().is_some() || change.after.get(&path[..end]).items().len() == 1;
+    matches!((planned, stored), (Value::Number(_), Value::Number(_)) | (Value::Bool(_), Value::Bool(_)))
+        && !is_zero(planned)
+        && (0..path.len()).all(in_only_block)
+}
+
+/// Whether the provider stored the planned text in its own spelling, such as a link for a short name.
+fn is_respelled(change: &Change, Difference { before, after, .. }: &Difference, actual: &Value) -> bool {
+    let Some((planned, stored)) = after.as_str().zip(actual.as_str()) else { return false };
+    // A new object's plan has the configuration's spelling even where nothing changes.
+    if change.action == Action::Update && before == actual {
+        return false;
+    }
+    let plain = |text: &str| text.trim().trim_end_matches(['.', '/']).to_lowercase();
+    let (planned, stored) = (plain(planned), plain(stored));
+    let is_link = |text: &str| ["https://", "projects/", "arn:"].iter().any(|start| text.starts_with(start));
+    planned == stored
+        || is_link(&stored) && !is_link(&planned)
+        || [(&planned, &stored), (&stored, &planned)]
+            .iter()
+            .any(|(long, short)| is_link(long) && long.ends_with(&format!("/{short}")))
+}
+
 fn missing_values(change: &Change, object: &Object, mut promised: Vec<&Difference>) -> Option<Finding> {
     // A new object gets defaults where its plan has nothing.
     promised.retain(|planned| change.action == Action::Update || !planned.after.is_empty());
     let found = promised.into_iter().map(|planned| (planned, object.values.all().get(&planned.path)));
-    let missing: Vec<_> = found.filter(|(planned, actual)| !is_kept(planned, actual)).collect();
+    let missing: Vec<_> = found.filter(|(planned, actual)| !is_kept(planned, actual) && !is_respelled(change, planned, actual)).collect();
     let arguments = listing(missing.iter().map(|(planned, _)| path_text(&planned.path)));
     let mut finding = Finding::new(format!("The state after apply lacks the planned {arguments}"))
         .attribute(&missing.first()?.0.path);

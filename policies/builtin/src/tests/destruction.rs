@@ -201,3 +201,22 @@ fn a_policy_that_denies_everyone_opens_nothing() {
     };
     assert!(opens("Allow") && !opens("Deny"));
 }
+
+#[test]
+fn promoted_replicas_and_manifests_of_volumes_hold_data() {
+    let found = |address, before| levels(&check("stateful-destroy", &plan(&[delete(address, before)])));
+    for server in ["azurerm_postgresql_flexible_server.x", "azurerm_mysql_flexible_server.x"] {
+        assert_eq!(found(server, json!({"create_mode": "Replica", "replication_role": "None"})), [Level::Error]);
+        assert_eq!(found(server, json!({"create_mode": "Replica"})), [Level::Warning]);
+    }
+    assert_eq!(found("kubernetes_manifest.x", json!({"manifest": {"kind": "PersistentVolumeClaim"}})), [Level::Error]);
+    assert_eq!(found("kubectl_manifest.x", json!({"kind": "Namespace"})), [Level::Error]);
+    assert_eq!(found("kubectl_manifest.x", json!({"kind": "Service"})), []);
+}
+
+#[test]
+fn a_deposed_object_cannot_be_put_back_in_the_configuration() {
+    let mut change = delete("aws_ebs_volume.x", json!({}));
+    change["deposed"] = "00000001".into();
+    assert!(check("stateful-destroy", &plan(&[change]))[0].cure.as_ref().unwrap().contains("its successor"));
+}

@@ -77,3 +77,31 @@ fn what_the_rename_forces_is_among_its_effects() {
     let effects: Vec<_> = findings[0].effects.iter().map(|effect| (effect.address.as_str(), effect.parent)).collect();
     assert_eq!(effects, [("a_net.old", None), ("a_net.new", None), ("a_vm.x", Some(0))]);
 }
+
+#[test]
+fn an_import_does_not_save_an_object_that_its_old_address_deletes() {
+    let with = |values| {
+        let mut import = untouched("a_b.new", values);
+        import["change"]["importing"] = json!({"id": "i"});
+        moves(&found(&[delete("a_b.old", json!({"id": "i", "region": "eu"})), import]))
+    };
+    assert_eq!(with(json!({"id": "i", "region": "eu"})), ["a_b.old a_b.new"]);
+    assert!(with(json!({"id": "i", "region": "us"})).is_empty());
+    assert!(with(json!({"id": "j", "region": "eu"})).is_empty());
+}
+
+#[test]
+fn a_nameless_create_that_refers_to_a_new_object_is_a_doubt() {
+    let with = |old_user| {
+        let changes = [
+            delete("a_grant.old", json!({"role": "r", "user": "u1"})),
+            create("a_grant.new", json!({"role": "r", "user": "?"})),
+            delete("a_user.old", json!({"id": "u1", "name": old_user})),
+            create("a_user.new", json!({"id": "?", "name": "ci"})),
+        ];
+        let blocks = [block("a_grant.new", json!({"user": {"references": ["a_user.new.id", "a_user.new"]}}))];
+        levels(&check("rename-destroy", &configured(&changes, &blocks)))
+    };
+    assert_eq!(with("ci"), [Level::Error; 2]);
+    assert_eq!(with("bob"), [Level::Warning]);
+}

@@ -93,3 +93,12 @@ fn repeated_values_index_derived_values_and_shared_edits_do_not_hide_a_shift() {
     let findings = found(&[subnet(0, "a", 1), subnet(1, "b", 1)], &[subnet(0, "b", 2), subnet(1, "a", 2)]);
     assert!(findings[0].cure.as_ref().unwrap().contains("The index also decides cidr"));
 }
+
+#[test]
+fn a_login_or_a_name_tag_stands_in_for_a_name() {
+    assert_eq!(found(&items("login", "ab"), &items("login", "ba")).len(), 1);
+    let tagged = |names| Vec::from_iter(items("Name", names).into_iter().map(|tags| json!({"tags": tags})));
+    assert_eq!(found(&tagged("abc"), &tagged("bc"))[0].fixes.len(), 3);
+    assert_eq!(found(&tagged("012"), &tagged("123")), []);
+    assert_eq!(found(&tagged("abc"), &tagged("ab")), []);
+}

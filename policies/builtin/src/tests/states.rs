@@ -177,3 +177,26 @@ fn deferred_changes_make_a_plan_incomplete() {
         json!([{"reason": "provider_config_unknown", "resource_change": create("a_b.x", json!({}))}]);
     assert!(check("incomplete-plan", &plan)[0].message.contains("defers 1 change"));
 }
+
+#[test]
+fn only_azures_ids_ignore_case() {
+    let is_phantom = |id: &str| {
+        let listed = inventory(&[(&id.replace("group", "GROUP"), "")]);
+        !given("phantom-resource", &[untouched("a_b.x", json!({"id": id}))], listed).is_empty()
+    };
+    assert!(!is_phantom("/subscriptions/s/resourceGroups/group"));
+    assert!(is_phantom("group"));
+}
+
+#[test]
+fn drift_does_not_quote_webhooks_or_the_entries_of_free_maps() {
+    let is_quoted = |values: fn(&str) -> Json| {
+        let mut plan = plan(&[update("a_b.x", values("hunter2"), values("hunter1"))]);
+        plan["resource_drift"] = json!([update("a_b.x", values("hunter1"), values("hunter2"))]);
+        format!("{:?}", check("drift-reverted", &plan)[0]).contains("hunter")
+    };
+    assert!(!is_quoted(|text| json!({"app_settings": {"STRIPE": text}})));
+    assert!(!is_quoted(|text| json!({"endpoint": format!("https://hooks.example/{text}")})));
+    assert!(is_quoted(|text| json!({"tags": {"owner": text}})));
+    assert!(is_quoted(|text| json!({"settings": [{"tier": text}]})));
+}

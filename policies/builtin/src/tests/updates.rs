@@ -135,3 +135,26 @@ fn the_state_must_hold_the_right_objects() {
     assert_eq!(not_applied(swap(), &[(None, new.clone())]), 0);
     assert_eq!(not_applied(swap(), &[(None, new), (Some("00000001"), old.clone())]), 1);
 }
+
+#[test]
+fn text_that_the_provider_spells_another_way_was_applied() {
+    let link = |name| json!({"net": format!("https://cloud.example/networks/{name}")});
+    let to = |name| update("a_b.x", link("old"), json!({"net": name}));
+    assert_eq!(not_applied(to("new"), &[(None, link("new"))]), 0);
+    assert_eq!(not_applied(to("new"), &[(None, link("old"))]), 1);
+    assert_eq!(not_applied(to("New"), &[(None, json!({"net": "new"}))]), 0);
+    assert_eq!(not_applied(to("new"), &[(None, json!({"net": "other"}))]), 1);
+    let anew = replace("a_b.x", json!([["zone"]]), link("old"), json!({"net": "old"}));
+    assert_eq!(not_applied(anew, &[(None, link("old"))]), 0);
+}
+
+#[test]
+fn a_new_object_must_have_its_planned_numbers_and_flags() {
+    let found = |planned, stored| not_applied(create("a_b.x", json!({"v": planned})), &[(None, json!({"v": stored}))]);
+    assert_eq!(found(json!([{"size": 3}]), json!([{"size": 1}])), 1);
+    assert_eq!(found(json!(true), json!(false)), 1);
+    assert_eq!(found(json!(0), json!(3000)), 0);
+    assert_eq!(found(json!("West Europe"), json!("westeurope")), 0);
+    let blocks = |id, first, second| json!([{"id": id, "size": first}, {"id": id, "size": second}]);
+    assert_eq!(found(blocks("?", 1, 2), blocks("i", 2, 1)), 0);
+}
