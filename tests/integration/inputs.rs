@@ -120,7 +120,8 @@ fn each_plan_of_a_stream_is_checked_and_a_broken_one_hides_none() {
     assert_eq!([&report["plans"][0]["label"], &report["plans"][1]["label"]], ["all #1", "all #2"]);
     scratch.check(&["all", "--stack", "one"]).exits(2).says("several plans");
 
-    for broken in [&good[..500], &good[500..]] {
+    let text = "Terraform will perform the following actions:";
+    for broken in [&good[..500], &good[500..], "[prod] {\"format_ver", "│ Error: Failed to read the plan", text] {
         scratch.write("all", format!("{good}{broken}\n{bad}"));
         assert_eq!(scratch.check(&["all"]).exits(2).found("list-reorder-replace").len(), 1);
     }
@@ -147,6 +148,55 @@ fn folders_and_globs_find_plans_and_fail_without_any() {
 }
 
 #[test]
+fn a_good_plan_hides_no_broken_neighbour() {
+    let good = Scratch::of_case("lab-count-append").read("plan.json");
+    let blocking = Scratch::of_case(CASE);
+    let packed = gzip(good.as_bytes());
+    let neighbours: [(&str, &[u8], i32); 5] = [
+        ("prod.tfplan", b"", 2),
+        ("prod.json", b"", 2),
+        ("prod.json.gz", &packed[..99], 2),
+        ("prod.tfplan", &fs::read(blocking.path("plan.json")).unwrap(), 1),
+        ("package.json", b"{}", 0),
+    ];
+    for (name, content, code) in neighbours {
+        let scratch = Scratch::new();
+        scratch.write("plan.json", &good);
+        scratch.write(name, content);
+        assert_eq!(scratch.check(&["."]).code, code, "{name}");
+    }
+
+    let scratch = Scratch::new();
+    scratch.write("tfplan.json", &good);
+    scratch.write("tfplan", "");
+    scratch.check(&["."]).exits(0);
+    scratch.check(&[".", "--output", "json=tfplan.json"]).exits(2).says("would overwrite");
+    std::os::unix::fs::symlink(blocking.root(), scratch.path("linked")).unwrap();
+    scratch.check(&["."]).exits(1);
+    fs::File::options()
+        .write(true)
+        .open(scratch.path("tfplan.json"))
+        .unwrap()
+        .set_modified(std::time::UNIX_EPOCH)
+        .unwrap();
+    scratch.check(&["."]).exits(2).says("tfplan: it is empty");
+}
+
+#[test]
+fn a_plan_whose_changes_were_cut_out_does_not_pass() {
+    let scratch = Scratch::of_case(CASE);
+    scratch.write("plan.json", scratch.read("plan.json").replace("\"resource_changes\"", "\"cut\""));
+    scratch.check(&["plan.json"]).exits(2).says("cut out");
+}
+
+#[test]
+fn a_source_file_that_stalls_the_parser_costs_only_its_locations() {
+    let scratch = Scratch::of_case(CASE);
+    scratch.write("main.tf", format!("{}\nM={}", scratch.read("main.tf"), "a/b/x[".repeat(30)));
+    assert!(scratch.check(&["plan.json"]).exits(1).found("list-reorder-replace")[0]["location"].is_null());
+}
+
+#[test]
 fn a_plan_elsewhere_finds_its_sources() {
     let scratch = Scratch::new();
     scratch.copy(&repository("tests/corpus").join(CASE), "live/net");
@@ -165,6 +215,8 @@ fn a_run_that_checks_nothing_fails() {
     scratch.check(&["plan.json", "--no-builtin"]).exits(2).says("no policy");
     scratch.check(&["plan.json", "--policy", "policy/*.wasm"]).exits(2).says("nothing matches");
     scratch.check(&["plan.json", "--history", "absent.jsonl"]).exits(2).says("absent.jsonl");
+    scratch.check(&["plan.json", "--namespace", "main"]).exits(2).says("no Rego policy");
+    assert!(scratch.planvet(&["apply", "absent", "--format", "atlantis"]).exits(2).stdout.starts_with("FAIL"));
     scratch.planvet(&["check"]).exits(2).says("empty");
     assert!(scratch.planvet(&["check", "--format", "atlantis", "--typo"]).exits(0).stdout.starts_with("FAIL"));
 }
@@ -218,7 +270,7 @@ fn a_report_that_cannot_be_written_is_no_pass() {
 fn plans_from_public_repositories_are_checked() {
     let folder = std::env::var_os("PLANVET_TEST_PUBLIC_PLANS").map_or(repository("../shared/public-plans"), Into::into);
     if !Path::new(&folder).is_dir() {
-        writeln!(std::io::stderr(), "SKIPPED public plans: PLANVET_TEST_PUBLIC_PLANS names no folder").unwrap();
+        crate::support::say_skipped("public plans", "PLANVET_TEST_PUBLIC_PLANS names no folder");
         return;
     }
     let plans: Vec<_> =

@@ -45,9 +45,6 @@ fn no_corpus_case_leaks_a_marked_or_named_secret() {
         }
         let scratch = Scratch::of_case(folder.file_name().unwrap().to_str().unwrap());
         scratch.write("snoop.wasm", &policy);
-        // The known gap, stated in docs/security.md: an unmarked secret inside a string that holds a JSON document.
-        let embedded = format!(r#"\"value\":\"{CANARY}\""#);
-        scratch.write("plan.json", scratch.read("plan.json").replace(&embedded, r#"\"value\":\"\""#));
         let case: Value = serde_json::from_str(&scratch.read("case.json")).unwrap();
         for command in case["before"].as_array().into_iter().flatten() {
             assert_ne!(scratch.planvet(&strings(command)).code, 2);

@@ -1,6 +1,7 @@
 //! Scratch folders, the binary and its JSON report.
 
 use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Output;
 
@@ -24,13 +25,17 @@ pub fn needs(programs: &[&str]) -> bool {
     missing.is_empty() || skip(&format!("{missing:?} not on PATH"))
 }
 
-/// Says that the test is skipped, past the harness's capture, and returns false. In CI it fails.
+/// Says that the test is skipped, and returns false. In CI it fails.
 pub fn skip(reason: &str) -> bool {
-    use std::io::Write;
     assert!(std::env::var_os("CI").is_none(), "CI may not skip a test: {reason}");
     let test = std::thread::current().name().unwrap_or_default().to_owned();
-    writeln!(std::io::stderr(), "SKIPPED {test}: {reason}").unwrap();
+    say_skipped(&test, reason);
     false
+}
+
+/// Writes past the harness's capture, which would hide it.
+pub fn say_skipped(what: &str, reason: &str) {
+    std::io::stderr().write_all(format!("SKIPPED {what}: {reason}\n").as_bytes()).unwrap();
 }
 
 /// A folder to work in, with a compile cache of its own outside it.

@@ -82,7 +82,7 @@ fn present(folder: &Path) -> io::Result<BTreeSet<Move>> {
 
 fn in_hcl(text: &str) -> Option<Vec<Move>> {
     use hcl_edit::Span;
-    let body = hcl_edit::parser::parse_body(text).ok()?;
+    let body = planvet_report::parse_hcl(text)?;
     let moves = body.get_blocks("moved").filter_map(|block| {
         let address = |key| text.get(block.body.get_attribute(key)?.value.span()?);
         Move::new(address("from")?, address("to")?)

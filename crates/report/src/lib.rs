@@ -11,6 +11,6 @@ mod text;
 
 pub use cure::fix_text;
 pub use format::{Format, Style, UnknownFormat, render, step_summary};
-pub use locate::{ModuleFacts, is_configuration_file, locate};
+pub use locate::{ModuleFacts, is_configuration_file, locate, parse_hcl};
 pub use model::*;
 pub use text::terminal_safe;

@@ -60,6 +60,9 @@ pub(crate) fn verdict(report: &Report) -> String {
     }
     let problems = counted(report.errors.len(), "problem");
     match report.verdict() {
+        Verdict::Pass if report.plans.iter().any(|plan| plan.fail_on.is_none()) => {
+            format!("Passed, as nothing is set to block: {found}")
+        }
         Verdict::Pass => format!("Passed: {found}"),
         Verdict::Blocked => format!("Blocked: {found}"),
         Verdict::Failed if report.plans.is_empty() => format!("Not checked: {problems}"),

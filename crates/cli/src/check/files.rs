@@ -29,9 +29,21 @@ pub fn below(folder: &Path) -> Result<Vec<PathBuf>, Failure> {
         let is_build_output = || name == "node_modules" || entry.path().join("CACHEDIR.TAG").exists();
         entry.depth() == 0 || !entry.file_type().is_dir() || !(name.starts_with('.') || is_build_output())
     };
-    let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_searched);
-    let paths = entries.map(|entry| entry.map(walkdir::DirEntry::into_path).map_err(cannot("search", folder)));
-    paths.filter(|path| !path.as_ref().is_ok_and(|path| path.is_dir())).collect()
+    let mut files = Vec::new();
+    for entry in
+        walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_searched)
+    {
+        match entry {
+            Ok(entry) => files.extend((!entry.file_type().is_dir()).then(|| entry.into_path())),
+            Err(error) if error.loop_ancestor().is_some() => {}
+            // A broken link is an error only for a caller that wants a file of that name.
+            Err(error) => match error.path().filter(|path| path.is_symlink() && !path.exists()) {
+                Some(link) => files.push(link.to_owned()),
+                None => return Err(cannot("search", folder)(error)),
+            },
+        }
+    }
+    Ok(files)
 }
 
 /// Reads a file that a checkout chose. It may be a link to a pipe or device, which would never end.

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use super::files;
 use crate::failure::{Failure, advise, cannot};
@@ -72,39 +73,51 @@ fn plans_named(argument: &Path) -> Result<Vec<PathBuf>, Failure> {
     }
 }
 
-/// JSON that is named like a plan must be one. Other JSON counts if it looks like one, whole or not.
+/// A file that is named like a plan must be one. Other JSON counts if it looks like one, whole or not.
 /// A saved plan counts unless its JSON lies beside it.
 fn plans_below(folder: &Path) -> Result<Vec<PathBuf>, Failure> {
     let (mut plans, mut saved) = (Vec::new(), Vec::new());
     for path in files::below(folder)? {
         let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        let ends_with = |endings: &[&str]| endings.iter().any(|ending| name.ends_with(ending));
         let named_plan = name.replace("planvet", "").contains("plan");
-        let is_json = name.ends_with(".json") || name.ends_with(".json.gz");
-        if name.ends_with(".tf.json") || name.ends_with(".tofu.json") || name.ends_with(".tfvars.json") {
+        if ends_with(&[".tf.json", ".tofu.json", ".tfvars.json", ".zip"]) {
             continue;
-        } else if is_json && (named_plan || looks_like_plan(&path)) {
+        } else if ends_with(&[".json", ".json.gz"]) && (named_plan || looks_like_plan(&path)) {
             plans.push(path);
-        } else if named_plan && !name.ends_with(".zip") && is_zip(&path) {
+        } else if ends_with(&["tfplan", ".plan"]) || (named_plan && is_zip(&path)) {
             saved.push(path);
         }
     }
-    let shown: HashSet<_> = plans.iter().map(|path| path.with_extension("")).collect();
-    let has_json = |path: &PathBuf| {
-        [path.clone(), path.with_extension(""), path.with_file_name("plan")].iter().any(|stem| shown.contains(stem))
-    };
-    plans.extend(saved.into_iter().filter(|path| !has_json(path)));
+    plans.extend(saved.into_iter().filter(|path| !has_fresh_json(path)));
     plans.sort();
     Ok(plans)
 }
 
-/// What cannot be read counts too, so that it is reported.
-fn looks_like_plan(path: &Path) -> bool {
-    let Ok(bytes) = files::read_found_file(path) else { return true };
-    let keys = ["\"planned_values\"", "\"resource_changes\"", "\"variables\""];
-    planvet_plan::decode(bytes).is_ok_and(|text| {
-        keys[..2].iter().any(|key| text.contains(key))
-            || (text.contains(keys[2]) && text.contains("\"terraform_version\""))
+/// JSON that is older than a saved plan is that of an earlier one.
+fn has_fresh_json(saved: &Path) -> bool {
+    // A copy or a checkout writes the two in any order.
+    const SLACK: Duration = Duration::from_secs(5);
+    let written = |path: &Path| path.metadata().and_then(|metadata| metadata.modified()).ok();
+    let usual_name = saved.ends_with("tfplan").then(|| saved.with_file_name("plan.json"));
+    let mut names = [saved.with_added_extension("json"), saved.with_extension("json")].into_iter().chain(usual_name);
+    names.any(|json| {
+        written(&json)
+            .zip(written(saved))
+            .is_some_and(|(json, saved)| saved.duration_since(json).unwrap_or_default() < SLACK)
     })
+}
+
+/// What is empty or cannot be read counts too: a failed `show -json` leaves such a file.
+fn looks_like_plan(path: &Path) -> bool {
+    let Some(text) = files::read_found_file(path).ok().and_then(|bytes| planvet_plan::decode(bytes).ok()) else {
+        return true;
+    };
+    let has = |key: &str| text.contains(&format!("\"{key}\""));
+    text.trim().is_empty()
+        || has("planned_values")
+        || has("resource_changes")
+        || (has("variables") && has("terraform_version"))
 }
 
 fn is_zip(path: &Path) -> bool {

@@ -30,13 +30,15 @@ use crate::config::{self, Config};
 use crate::failure::{Failure, advise, failure};
 use crate::project;
 
+type LoadedSetup = Result<Arc<Setup>, Failure>;
+
 /// Checks plans under one command line.
 pub struct Checker {
     pub evidence: Evidence,
     options: CheckOptions,
     host: Host,
     /// By the configuration's path.
-    setups: Mutex<BTreeMap<Option<PathBuf>, Result<Arc<Setup>, Failure>>>,
+    setups: Mutex<BTreeMap<Option<PathBuf>, LoadedSetup>>,
 }
 
 impl Checker {
@@ -52,7 +54,7 @@ impl Checker {
     }
 
     /// The configuration and policies for the sources in `folder`, which is absolute.
-    pub fn setup(&self, folder: &Path) -> Result<Arc<Setup>, Failure> {
+    pub fn setup(&self, folder: &Path) -> LoadedSetup {
         let path = self.options.policies.config.clone().or_else(|| config::discover(folder));
         let mut setups = self.setups.lock().unwrap_or_else(PoisonError::into_inner);
         let load = |path: &Option<PathBuf>| {

@@ -74,6 +74,13 @@ pub fn load(host: &Host, options: &PolicyOptions, config: &Config, errors: &mut 
         let policy = load_component(host, &name, &read_pinned(file)?)?;
         Ok(Loaded { policy, kind: Kind::Component, revealed: is_revealed(file) })
     }));
+    let rego::Options { namespace, all_namespaces, data } = &options.rego;
+    if rego_files.is_empty() && errors.is_empty() && (*all_namespaces || !namespace.is_empty() || !data.is_empty()) {
+        errors.push(advise(
+            "--namespace, --all-namespaces and --data are for Rego, but no Rego policy is loaded",
+            "name one with --policy",
+        ));
+    }
     if !rego_files.is_empty() {
         // All Rego files share one interpreter, so one that has no grant could read the others' input.
         let revealed = rego_files.iter().all(|file| is_revealed(file));

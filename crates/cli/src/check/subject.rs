@@ -151,6 +151,9 @@ impl Evidence {
             .then(|| History::read(&history_path).map_err(unreadable("history", &history_path)))
             .transpose()?;
         let mut notices = Vec::new();
+        if !project::has_sources(folder) && project::repository_root(folder).is_some() {
+            notices.push("its sources were not found, so neither was a planvet.toml or history beside them; --source DIR says where they are".into());
+        }
         if let Some(history) = self.history.as_ref().or(own_history.as_ref()) {
             context.history = history.applies(&context.stack, context.workspace.as_deref());
             let stacks = history.stacks();

@@ -33,7 +33,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Verdict, Failure> {
-    args.report.publish(apply(&args).unwrap_or_else(report_of))
+    let report = apply(&args).unwrap_or_else(report_of);
+    // Even in the format for Atlantis, an apply that was refused or failed is no success.
+    let verdict = report.verdict();
+    Ok(args.report.publish(report)?.max(verdict))
 }
 
 fn apply(args: &Args) -> Result<Report, Failure> {

@@ -4,10 +4,11 @@ mod fingerprint;
 mod pattern;
 
 use std::cell::LazyCell;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 pub use fingerprint::Fingerprints;
+use pattern::PatternIndex;
 pub use pattern::covers;
 use planvet_plan::View;
 use planvet_plan::finding::{Finding, Phase};
@@ -15,11 +16,11 @@ use planvet_report::Entry;
 
 use crate::check::{RuleSet, Setup};
 use crate::config::Config;
+use crate::config::schema::Waiver;
 
 /// An index of one configuration's waivers.
 pub struct Waivers {
-    /// By rule, then by address. Patterns with a `*` stand under `*`, and plan-wide waivers under "".
-    index: HashMap<String, HashMap<String, Vec<usize>>>,
+    addresses: PatternIndex,
     standings: Vec<Standing>,
 }
 
@@ -40,28 +41,18 @@ pub fn today() -> jiff::civil::Date {
 
 impl Waivers {
     pub fn new(config: &Config) -> Self {
-        let mut waivers = Self { index: HashMap::new(), standings: Vec::new() };
-        for (at, waiver) in config.file.waivers.iter().map(toml::Spanned::get_ref).enumerate() {
-            let address = waiver.address.as_deref().unwrap_or_default();
-            let key = if address.contains('*') { "*" } else { address };
-            waivers.index.entry(waiver.rule.clone()).or_default().entry(key.to_owned()).or_default().push(at);
-            waivers
-                .standings
-                .push(Standing { expired: waiver.expires.is_some_and(|day| day < today()), ..Standing::default() });
-        }
-        waivers
-    }
-
-    /// The waivers that might name `finding`.
-    fn candidates(&self, finding: &Finding) -> Vec<usize> {
-        let Some(by_address) = self.index.get(&finding.rule) else { return Vec::new() };
-        let keys = pattern::enclosing(finding.address.as_deref().unwrap_or_default()).chain(["*"]);
-        keys.filter_map(|key| by_address.get(key)).flatten().copied().collect()
+        let stored = config.file.waivers.iter().map(toml::Spanned::get_ref);
+        let patterns: Vec<_> = stored.clone().map(|waiver| waiver.address.as_deref().unwrap_or_default()).collect();
+        let standing = |waiver: &Waiver| Standing {
+            expired: waiver.expires.is_some_and(|day| day < today()),
+            ..Standing::default()
+        };
+        Self { addresses: PatternIndex::new(&patterns), standings: stored.map(standing).collect() }
     }
 
     /// What to say of waivers that are expired, or unused although all was checked.
     pub fn notices(&self, config: &Config, all_checked: bool) -> Vec<String> {
-        let notice = |(waiver, standing): (&toml::Spanned<crate::config::schema::Waiver>, &Standing)| {
+        let notice = |(waiver, standing): (&toml::Spanned<Waiver>, &Standing)| {
             let (span, waiver) = (waiver.span(), waiver.get_ref());
             let state = match waiver.expires {
                 Some(day) if standing.expired => format!("expired on {day}"),
@@ -90,20 +81,20 @@ pub fn apply(entries: &mut [Entry], view: &View, setup: &Setup, set: &RuleSet, p
     }
     let stack = view.summary().stack;
     let in_stack = |at: &usize| stored[*at].get_ref().stack.as_ref().is_none_or(|name| *name == stack);
-    let ran = set.all().filter(|rule| rule.phase == phase && set.is_on(rule));
-    let tried = ran.filter_map(|rule| waivers.index.get(&rule.id)).flat_map(HashMap::values).flatten().copied();
+    let ran: HashSet<_> =
+        set.all().filter(|rule| rule.phase == phase && set.is_on(rule)).map(|rule| &rule.id).collect();
+    let tried = (0..stored.len()).filter(|at| ran.contains(&stored[*at].get_ref().rule));
     tried.filter(in_stack).for_each(|at| waivers.standings[at].tried.store(true, Relaxed));
 
     let fingerprints = Fingerprints::new(view);
     for Entry { finding, waived, .. } in entries.iter_mut() {
         let change = LazyCell::new(|| fingerprint(&fingerprints, finding, setup, set));
-        for at in waivers.candidates(finding).into_iter().filter(in_stack) {
+        let address = finding.address.as_deref().unwrap_or_default();
+        for at in waivers.addresses.candidates(address).into_iter().filter(in_stack) {
             let (waiver, standing) = (stored[at].get_ref(), &waivers.standings[at]);
             if standing.expired
-                || !covers(
-                    waiver.address.as_deref().unwrap_or_default(),
-                    finding.address.as_deref().unwrap_or_default(),
-                )
+                || waiver.rule != finding.rule
+                || !covers(waiver.address.as_deref().unwrap_or_default(), address)
             {
                 continue;
             }

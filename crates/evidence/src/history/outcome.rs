@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use planvet_plan::{self as plan, Action, Object, Step, ValuesId, View, has_token, storable};
+use planvet_plan::{self as plan, Action, Object, Step, ValuesId, View, storable};
 use serde_json::Value as Json;
 use serde_json::value::RawValue;
 
@@ -106,7 +106,7 @@ impl Outcome<'_> {
 
     fn change(&self, action: Deed, planned: &plan::Change, values: Option<ValuesId>) -> Change {
         let identity = values.and_then(|values| self.view.identify(values).ok()).unwrap_or_default();
-        let plain = |text: &String| !has_token(text) && text.len() <= MAX_ID_BYTES && !text.contains('\n');
+        let plain = |text: &String| self.view.mask(text) == *text && text.len() <= MAX_ID_BYTES && !text.contains('\n');
         Change {
             action,
             address: self.view.mask(&planned.instance.address),
@@ -130,8 +130,8 @@ impl Outcome<'_> {
             };
             Value {
                 path: difference.path.iter().map(hide).collect(),
-                before: keep(&difference.path, before),
-                after: keep(&difference.path, after),
+                before: keep(self.view, &difference.path, before),
+                after: keep(self.view, &difference.path, after),
                 held: found.and_then(|found| held(after, found.as_deref().unwrap_or("null"))),
             }
         });
@@ -139,8 +139,8 @@ impl Outcome<'_> {
     }
 }
 
-fn keep(path: &[Step], json: &str) -> Option<Box<RawValue>> {
-    let safe = storable(path, json) && !has_token(json) && !json.contains("\"$unknown\"");
+fn keep(view: &View, path: &[Step], json: &str) -> Option<Box<RawValue>> {
+    let safe = storable(path, json) && view.mask(json) == json && !json.contains("\"$unknown\"");
     // Raw line breaks in JSON are only ever spacing, and an entry is one line.
     safe.then(|| RawValue::from_string(json.replace(['\n', '\r'], "")).ok())?
 }

@@ -28,6 +28,10 @@ pub enum PlanError {
     Encrypted,
     #[error("it is JSON, but not a plan: it has neither planned_values nor resource_changes")]
     Unrelated,
+    #[error("it plans resources, but its resource_changes were cut out")]
+    NoChanges,
+    #[error("it holds an error message of the tool, so a plan may be missing")]
+    ToolError,
     #[error("it holds no JSON plan")]
     NotJson,
     #[error("its format version {0}.x is newer than this planvet knows (0.1 to 1.x)")]

@@ -1,15 +1,16 @@
 //! Builds a plan's index from its parsed outline, and collects what it marks as sensitive.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::error::PlanError;
 use super::schema::{ConfiguredModule, Document, Entry, Module, ShownState, text};
 use crate::address::{Address, Resource, ResourceMode};
-use crate::configuration::Configuration;
+use crate::configuration::{Call, Configuration};
 use crate::context::{StoredObject, StoredState};
 use crate::model::{Action, Change, Instance, Object, ValuesId};
 use crate::plan::{Plan, Span, Values};
-use crate::redact::{Found, in_document, in_module_call, in_variables, under_mask};
+use crate::redact::{Found, Origins, in_document, mask_of, under_mask};
 use crate::value::Value;
 
 struct Indexer<'a> {
@@ -17,6 +18,8 @@ struct Indexer<'a> {
     values: Vec<Values>,
     found: Found,
     configuration: Configuration,
+    /// The blocks of the random provider that a secret is made from.
+    generators: BTreeSet<String>,
 }
 
 /// `whole` is the text of `document`, a part of `input`.
@@ -27,7 +30,14 @@ pub fn index(
     format_version: String,
     found: Found,
 ) -> Result<Plan, PlanError> {
-    let mut indexer = Indexer { input, values: Vec::new(), found, configuration: Configuration::default() };
+    let mut indexer = Indexer {
+        input,
+        values: Vec::new(),
+        found,
+        configuration: Configuration::default(),
+        generators: BTreeSet::new(),
+    };
+    let lists_changes = document.resource_changes.is_some();
     let changes = indexer.changes(document.resource_changes)?;
     let drift = indexer.changes(document.resource_drift)?;
 
@@ -39,6 +49,11 @@ pub fn index(
 
     let (planned_outputs, planned) = document.planned_values.map(|values| (values.outputs, values.root_module)).unzip();
     let planned = planned.map(|root| root.map(Module::flatten).unwrap_or_default());
+    // The tools list every planned resource among the changes, if only as a no-op.
+    let is_managed = |entry: &Entry<'_>| entry.mode.as_deref() == Some("managed");
+    if !lists_changes && document.errored != Some(true) && planned.iter().flatten().any(is_managed) {
+        return Err(PlanError::NoChanges);
+    }
     for entry in planned.iter().flatten() {
         collect_masked(text(entry.values), text(entry.sensitive_values), &mut indexer.found);
     }
@@ -55,13 +70,13 @@ pub fn index(
         indexer.collect_marked(part.get());
     }
     if let Some(configuration) = document.configuration {
-        let declared = text(configuration.root_module.as_ref().and_then(|root| root.variables));
-        let providers = text(configuration.provider_config);
-        let mut variables = Value::parse(text(document.variables));
-        in_variables(&mut variables, &Value::parse(declared), &Value::parse(providers), &mut indexer.found);
-        indexer.configuration.root_variables = indexer.span(declared);
-        indexer.configuration.providers = indexer.span(providers);
-        configuration.root_module.into_iter().for_each(|root| indexer.module("", root));
+        let providers = Value::parse(text(configuration.provider_config));
+        if let Some(root) = configuration.root_module {
+            indexer.configuration.root_variables = indexer.span(text(root.variables));
+            let origins = indexer.module("", root, &providers);
+            origins.in_values(&mut Value::parse(text(document.variables)), "value", &mut indexer.found);
+        }
+        indexer.collect_generated(&prior);
     }
 
     Ok(Plan {
@@ -146,15 +161,25 @@ impl Indexer<'_> {
     }
 
     /// `prefix` is the module's address without keys and with a final dot, or empty at the root.
-    fn module(&mut self, prefix: &str, module: ConfiguredModule<'_>) {
-        self.collect_marked(text(module.variables));
+    fn module(&mut self, prefix: &str, module: ConfiguredModule<'_>, providers: &Value<'_>) -> Origins {
+        let mut origins = Origins::default();
+        let if_marked =
+            |raw| Value::parse(Some(text(raw)).filter(|part| part.contains("sensitive")).unwrap_or_default());
+        origins.add_declared(&if_marked(module.variables), &if_marked(module.outputs));
+        let is_here = |provider: &&Value<'_>| {
+            provider.get("module_address").and_then(Value::text).unwrap_or_default() == prefix.trim_end_matches('.')
+        };
+        providers
+            .members()
+            .iter()
+            .map(|(_, provider)| provider)
+            .filter(is_here)
+            .for_each(|provider| origins.add_credentials(provider));
         self.collect_marked(text(module.outputs));
         self.configuration.resources.push((prefix.to_owned(), self.span(text(module.resources))));
+
         for (name, call) in module.module_calls.into_iter().flatten() {
             let declared = text(call.module.as_ref().and_then(|module| module.variables));
-            if declared.contains("sensitive") {
-                in_module_call(&mut Value::parse(text(call.expressions)), &Value::parse(declared), &mut self.found);
-            }
             let members = [
                 ("count_expression", call.count_expression),
                 ("depends_on", call.depends_on),
@@ -165,10 +190,32 @@ impl Indexer<'_> {
             ];
             let members = members.into_iter().filter_map(|(key, raw)| Some((key, self.span(raw?.get())))).collect();
             let address = format!("{prefix}module.{name}");
-            call.module.into_iter().for_each(|inner| self.module(&format!("{address}."), inner));
-            self.configuration
-                .calls
-                .insert(address, crate::configuration::Call { members, declared: self.span(declared) });
+            let called = call.module.map(|inner| self.module(&format!("{address}."), inner, providers));
+            if let Some(called) = called.filter(Origins::has_variables) {
+                let mut arguments = Value::parse(text(call.expressions));
+                origins.add_call(&arguments, &called);
+                called.in_values(&mut arguments, "constant_value", &mut self.found);
+            }
+            self.configuration.calls.insert(address, Call { members, declared: self.span(declared) });
+        }
+        if origins.has_variables() {
+            origins.in_values(&mut Value::parse(text(module.variables)), "default", &mut self.found);
+        }
+        self.generators.extend(origins.generators.iter().map(|block| format!("{prefix}{block}")));
+        origins
+    }
+
+    /// Collects what the random provider generated for a secret. It marks only `random_password`.
+    fn collect_generated(&mut self, prior: &[Object]) {
+        const RESULTS: &str = r#"{"b64_std":true,"b64_url":true,"dec":true,"hex":true,"id":true,"result":true}"#;
+        for object in prior
+            .iter()
+            .filter(|object| matches!(&*object.instance.resource_type, "random_id" | "random_string" | "random_uuid"))
+        {
+            let block = Address::parse(&object.instance.address).map(|address| address.without_keys().to_string());
+            if block.is_some_and(|block| self.generators.contains(&block)) {
+                collect_masked(self.values[object.values as usize].text.in_text(self.input), RESULTS, &mut self.found);
+            }
         }
     }
 }
@@ -177,7 +224,7 @@ impl Indexer<'_> {
 pub fn collect_masked(values: &str, mask: &str, found: &mut Found) {
     if mask.contains("true") {
         let mask = Value::parse(mask);
-        let marked = |key: &str| mask == Value::Bool(true) || mask.get(key).is_some_and(Value::marks_anything);
+        let marked = |key: &str| mask == Value::Bool(true) || mask_of(&mask, key).is_some_and(Value::marks_anything);
         under_mask("", &mut Value::parse_members(values, &marked), &mask, found);
     }
 }

@@ -34,9 +34,8 @@ impl Plan {
                 // setup-terraform repeats the whole output in workflow commands.
                 let is_echo = line.starts_with("::") || line.starts_with("##[");
                 let start = line.find("{\"format_version\"").filter(|_| !is_echo);
-                let keys = ["\"resource_changes\"", "\"planned_values\"", "\"configuration\":", "\"errored\":"];
-                if start.is_none() && !is_echo && keys.iter().any(|key| line.contains(key)) {
-                    plans.push(Err(PlanError::Truncated));
+                if start.is_none() && !is_echo {
+                    plans.extend(trace_of_a_plan(line, !plans.is_empty()).map(Err));
                 }
                 start.unwrap_or(line.len())
             };
@@ -49,6 +48,19 @@ impl Plan {
             return vec![Err(error)];
         }
         plans
+    }
+}
+
+/// What a line between documents gives away of a plan that is missing from the input.
+fn trace_of_a_plan(line: &str, after_a_plan: bool) -> Option<PlanError> {
+    let keys = ["{\"format_", "\"resource_changes\"", "\"planned_values\"", "\"configuration\":", "\"errored\":"];
+    if keys.iter().any(|key| line.contains(key)) {
+        Some(PlanError::Truncated)
+    } else if line.contains("Error: ") {
+        Some(PlanError::ToolError)
+    } else {
+        // Before the JSON, the text may be that of the same plan.
+        (after_a_plan && line.contains("will perform the following actions")).then_some(PlanError::HumanText)
     }
 }
 

@@ -9,6 +9,11 @@ use crate::value::Value;
 const NOUNS: &[&str] = &[
     "password",
     "passwd",
+    "pwd",
+    "client_key",
+    "auth_key",
+    "account_key",
+    "license_key",
     "passphrase",
     "secret",
     "token",
@@ -65,8 +70,9 @@ fn trim_counter(mut key: &[u8]) -> &[u8] {
 
 fn ends_with_noun(key: &[u8]) -> bool {
     let key = trim_counter(key);
+    let is_pass = key.eq_ignore_ascii_case(b"pass") || strip_ending(key, "_pass").is_some();
     let key = strip_ending(key, "s").unwrap_or(key);
-    NOUNS.iter().any(|noun| strip_ending(key, noun).is_some())
+    is_pass || NOUNS.iter().any(|noun| strip_ending(key, noun).is_some())
 }
 
 /// Whether a key holds a password, secret or token itself, and not its name or ARN.
@@ -82,7 +88,13 @@ pub fn looks_secret(key: &str) -> bool {
 pub fn under_secret_key<'a>(key: &str, value: &mut Value<'a>, visit: &mut dyn Visit<'a>) {
     let mut strings = |value: &mut Value<'a>| {
         let items = if let Value::List(items) = value { items.as_mut_slice() } else { std::slice::from_mut(value) };
-        items.iter_mut().filter(|item| matches!(item, Value::Text(_))).for_each(|item| visit.value(key, item));
+        // A PIN is a secret; `max_tokens` and a token's lifetime are not.
+        let is_pin =
+            |digits: &str| digits.len() >= 4 && key.to_ascii_lowercase().contains("pass") && !key.ends_with('s');
+        let is_secret = |item: &Value<'_>| {
+            matches!(item, Value::Text(_)) || matches!(item, Value::Number(digits) if is_pin(digits))
+        };
+        items.iter_mut().filter(|item| is_secret(item)).for_each(|item| visit.value(key, item));
     };
     strings(value);
     let is_label = |name: &str| {
@@ -92,6 +104,26 @@ pub fn under_secret_key<'a>(key: &str, value: &mut Value<'a>, visit: &mut dyn Vi
     value.members_mut().iter_mut().filter(|(name, _)| !is_label(name)).for_each(|(_, member)| strings(member));
 }
 
+/// Whether `map` is a variable with a secret's name, as in `{ name = "DB_PASSWORD", value = ... }`.
+pub fn is_secret_pair(map: &Value<'_>) -> bool {
+    map.get("value").is_some()
+        && ["name", "key"].iter().any(|key| map.get(key).and_then(Value::text).is_some_and(looks_secret))
+}
+
+/// Visits the values of secret-looking keys in a JSON document that a string holds, such as `container_definitions`.
+pub fn in_embedded_json<'a>(part: &mut Value<'a>, visit: &mut dyn Visit<'a>) {
+    if let Value::List(items) = part {
+        items.iter_mut().for_each(|item| in_embedded_json(item, visit));
+    }
+    let is_pair = is_secret_pair(part);
+    for (key, member) in part.members_mut() {
+        if looks_secret(key) || (is_pair && key == "value") {
+            under_secret_key(key, member, visit);
+        }
+        in_embedded_json(member, visit);
+    }
+}
+
 /// Whether history or a waiver may keep this redacted value: a number, a boolean, null or a short
 /// one-line string, under keys that do not look secret.
 pub fn storable(path: &[Step], json: &str) -> bool {
@@ -99,7 +131,8 @@ pub fn storable(path: &[Step], json: &str) -> bool {
     // Wider than `looks_secret`: a file that is committed errs on the safe side.
     let risky = |key: &str| {
         let key = key.to_ascii_lowercase();
-        NOUNS.iter().chain(&["user_data", "custom_data", "environment", "script"]).any(|word| key.contains(word))
+        looks_secret(&key)
+            || NOUNS.iter().chain(&["user_data", "custom_data", "environment", "script"]).any(|word| key.contains(word))
     };
     if path.iter().any(|step| matches!(step, Step::Key(key) if risky(key) || has_token(key))) {
         return false;

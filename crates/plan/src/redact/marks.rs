@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 
-use super::keys::looks_secret;
 use crate::value::{Value, sort_members};
 
 /// What is done at each secret place.
@@ -29,11 +28,11 @@ pub fn under_mask<'a>(attribute: &str, value: &mut Value<'a>, mask: &Value<'_>, 
         }
         Value::Map(members) => {
             for (key, member) in members.iter_mut() {
-                if let Some(mask) = if whole { Some(mask) } else { mask.get(key) } {
+                if let Some(mask) = if whole { Some(mask) } else { mask_of(mask, key) } {
                     under_mask(attribute_of(attribute, key), member, mask, visit);
                 }
                 // Terraform marks whole blocks too, and rules need the names of their attributes.
-                if whole && !key.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_')) {
+                if whole && !is_attribute_name(key) {
                     visit.key(key);
                 }
             }
@@ -44,7 +43,20 @@ pub fn under_mask<'a>(attribute: &str, value: &mut Value<'a>, mask: &Value<'_>, 
     }
 }
 
-fn all_of<'a>(attribute: &str, value: Option<&mut Value<'a>>, visit: &mut dyn Visit<'a>) {
+/// The part of a mask for one member. terraform_data copies its input to its output and drops the mark.
+pub fn mask_of<'m, 'a>(mask: &'m Value<'a>, key: &str) -> Option<&'m Value<'a>> {
+    let copied = mask.get("input").filter(|input| key == "output" && input.marks_anything());
+    mask.get(key).filter(|own| copied.is_none() || **own == Value::Bool(true)).or(copied)
+}
+
+/// Such as `cidr_blocks` or `sha256`.
+fn is_attribute_name(key: &str) -> bool {
+    key.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_'))
+        && key.bytes().filter(u8::is_ascii_digit).count() <= 3
+}
+
+/// Visits all of a value.
+pub fn all_of<'a>(attribute: &str, value: Option<&mut Value<'a>>, visit: &mut dyn Visit<'a>) {
     value.into_iter().for_each(|value| under_mask(attribute, value, &Value::Bool(true), visit));
 }
 
@@ -87,29 +99,10 @@ pub fn in_module_call<'a>(arguments: &mut Value<'a>, declared: &Value<'_>, visit
     }
 }
 
-/// Visits the values of root variables that are declared sensitive, or that a provider takes as a credential.
-pub fn in_variables<'a>(
-    variables: &mut Value<'a>,
-    declared: &Value<'_>,
-    providers: &Value<'_>,
-    visit: &mut dyn Visit<'a>,
-) {
-    let mut credentials = Vec::new();
-    credential_references(providers, &mut credentials);
-    for (name, variable) in variables.members_mut() {
-        let is_text = variable.get("value").is_some_and(|value| value.text().is_some());
-        if is_sensitive(declared.get(name)) || (is_text && credentials.contains(&name.as_ref())) {
-            all_of(name, variable.get_mut("value"), visit);
-        }
-    }
-}
-
-fn credential_references<'v>(part: &'v Value<'_>, names: &mut Vec<&'v str>) {
-    part.items().iter().for_each(|item| credential_references(item, names));
-    for (key, member) in part.members() {
-        let references = member.get("references").filter(|_| looks_secret(key)).map_or(&[][..], Value::items);
-        names.extend(references.iter().filter_map(|reference| reference.text()?.strip_prefix("var.")));
-        credential_references(member, names);
+/// Visits the values of root variables that are declared sensitive.
+pub fn in_variables<'a>(variables: &mut Value<'a>, declared: &Value<'_>, visit: &mut dyn Visit<'a>) {
+    for (name, variable) in variables.members_mut().iter_mut().filter(|(name, _)| is_sensitive(declared.get(name))) {
+        all_of(name, variable.get_mut("value"), visit);
     }
 }
 

@@ -7,7 +7,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use foldhash::{HashMap, HashSet};
 
-use super::keys::{looks_secret, under_secret_key};
+use super::keys::{in_embedded_json, is_secret_pair, looks_secret, under_secret_key};
 use super::marks::{Visit, attribute_of};
 use super::token::token;
 use crate::lexer::between_quotes;
@@ -69,15 +69,10 @@ impl<'a> Visit<'a> for Found {
             self.distinctive.insert(secret.to_owned());
             // A secret in a document, such as a secret manager's JSON, is copied on its own too.
             if secret.starts_with('{') {
-                for (key, member) in Value::parse_members(secret, &looks_secret).members_mut() {
-                    under_secret_key(key, member, self);
-                }
+                in_embedded_json(&mut Value::parse(secret), self);
             }
         } else {
-            let attributes = self.plain.entry(secret.to_owned()).or_default();
-            attributes.insert(attribute.to_owned());
-            // terraform_data copies its input to its output and drops the mark.
-            attributes.extend((attribute == "input").then(|| "output".to_owned()));
+            self.plain.entry(secret.to_owned()).or_default().insert(attribute.to_owned());
         }
     }
 
@@ -149,6 +144,21 @@ impl Secrets {
         (done > 0).then(|| redacted + text.get(done..).unwrap_or_default())
     }
 
+    /// `text` with a token for each word that is a short secret. Only for text that leaves planvet:
+    /// inside the sandbox, hiding a secret such as `prod` in every name would blind the rules.
+    pub fn in_words(&self, text: &str) -> String {
+        let is_secret = |word: &str| {
+            let is_pin = word.bytes().all(|byte| byte.is_ascii_digit()) && self.found.plain.contains_key(word);
+            word.len() >= WHOLE && (is_pin || self.found.distinctive.contains(word))
+        };
+        let is_break = |c: char| !(c.is_alphanumeric() || matches!(c, '_' | '-' | '.'));
+        let hide = |piece: &'_ str| {
+            let word = piece.trim_end_matches(is_break);
+            if is_secret(word) { piece.replacen(word, &token(word), 1) } else { piece.to_owned() }
+        };
+        text.split_inclusive(is_break).map(hide).collect()
+    }
+
     /// Hides what no mask covers: values under secret-looking keys, and copies of known secrets.
     pub fn hide_unmarked(&self, attribute: &str, value: &mut Value<'_>) {
         let text = match value {
@@ -166,12 +176,10 @@ impl Secrets {
     }
 
     fn hide_in_map(&self, attribute: &str, map: &mut Value<'_>) {
-        // An environment variable, as in `env { name = "DB_PASSWORD", value = ... }`.
-        let names_secret =
-            map.get("value").is_some() && map.get("name").and_then(Value::text).is_some_and(looks_secret);
+        let names_secret = is_secret_pair(map);
         let mut renamed = false;
         for (key, member) in map.members_mut() {
-            let holds_text = matches!(member, Value::Text(_) | Value::List(_) | Value::Map(_));
+            let holds_text = !matches!(member, Value::Null | Value::Bool(_) | Value::Unknown);
             if holds_text && (looks_secret(key) || (names_secret && key == "value" && !attribute.is_empty())) {
                 under_secret_key(key, member, &mut Hide);
             }

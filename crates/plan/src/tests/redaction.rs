@@ -66,3 +66,58 @@ fn only_short_plain_values_may_be_stored() {
     assert!(!under("password", "1234") && !under("user_data", r#""x""#) && !under("list", "[1]"));
     assert!(!under("url", r#""pg://u:p@h""#) && !under("text", r#""a\nb""#) && !under("name", r#""(sensitive:00)""#));
 }
+
+#[test]
+fn a_secret_is_followed_back_to_its_origin() {
+    let refers = |references: &[&str]| json!({"references": references});
+    let mut plan = plan_of(json!({"before": {"region": "eu-central"}}));
+    plan["variables"] = json!({
+        "plain": {"value": "CANARY-passed-on"},
+        "login": {"value": {"sk": "CANARY-part", "region": "eu-central"}},
+    });
+    let random = json!({"address": "random_string.r", "values": {"id": "CANARY-made", "result": "CANARY-made"}});
+    plan["prior_state"] = json!({"values": {"root_module": {"resources": [random]}}});
+    let arguments = json!({
+        "a": refers(&["var.plain"]),
+        "b": refers(&["random_string.r.result", "random_string.r"]),
+        "c": {"constant_value": "CANARY-constant"},
+    });
+    let declared = json!({"a": {"sensitive": true}, "b": {"sensitive": true}, "c": {"default": "CANARY-default"}});
+    plan["configuration"] = json!({
+        "provider_config": {
+            "lab": {"expressions": {"secret_key": refers(&["var.login.sk", "var.login"])}},
+            "module.m:lab": {"module_address": "module.m", "expressions": {"token": refers(&["var.c"])}},
+        },
+        "root_module": {"module_calls": {"m": {"expressions": arguments, "module": {"variables": declared}}}},
+    });
+    let document = view(&plan).document();
+    assert!(!document.contains("CANARY") && document.contains("eu-central"), "{document}");
+}
+
+#[test]
+fn unmarked_secrets_are_found_by_their_names() {
+    let values = json!({
+        "pwd": "CANARY-1", "env": {"DB_PASS": "CANARY-2"}, "pairs": [{"key": "DB_PASSWORD", "value": "CANARY-3"}],
+        "containers": json!([{"environment": [{"name": "DB_PASSWORD", "value": "CANARY-4"}]}]).to_string(),
+        "db_password": 91827365, "max_tokens": 200000, "bypass": "AzureServices",
+    });
+    let seen = view(&plan_of(json!({"before": values}))).document();
+    assert!(!seen.contains("CANARY") && !seen.contains("91827365"), "{seen}");
+    assert!(seen.contains("200000") && seen.contains("AzureServices"), "{seen}");
+}
+
+#[test]
+fn the_output_of_terraform_data_is_as_sensitive_as_its_input() {
+    let secret = json!({"CanaryKey": "x9", "canary3f9a8c7d": true});
+    let view = view(&plan_of(
+        json!({"before": {"input": secret, "output": secret}, "before_sensitive": {"input": true, "output": {}}}),
+    ));
+    let output = view.read(view.changes()[0].before.unwrap(), &[Step::Key("output".into())]).unwrap().unwrap();
+    assert!(!(output + &view.document()).to_lowercase().contains("canary"));
+}
+
+#[test]
+fn text_that_leaves_planvet_loses_short_secrets_too() {
+    let view = view(&plan_of(json!({"before": {"a": "Zq7xy", "b": 48213}, "before_sensitive": true})));
+    assert_eq!(view.mask("u:Zq7xy, pin = 48213, 148213"), "u:(sensitive), pin = (sensitive), 148213");
+}

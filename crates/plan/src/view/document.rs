@@ -40,9 +40,7 @@ impl View {
             return document;
         }
         if let Some(variables) = document.get_mut("variables") {
-            let [declared, providers] =
-                [configuration.root_variables, configuration.providers].map(|span| Value::parse(self.text(span)));
-            in_variables(variables, &declared, &providers, &mut Hide);
+            in_variables(variables, &Value::parse(self.text(configuration.root_variables)), &mut Hide);
         }
         if let Some(providers) =
             document.get_mut("configuration").and_then(|section| section.get_mut("provider_config"))

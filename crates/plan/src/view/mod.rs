@@ -81,7 +81,8 @@ impl View {
 
     /// Writes every known secret and every token in `text` as `(sensitive)`.
     pub fn mask(&self, text: &str) -> String {
-        hide_tokens(self.shared.secrets.in_text(text).as_deref().unwrap_or(text)).into_owned()
+        let secrets = &self.shared.secrets;
+        hide_tokens(&secrets.in_words(&hide_tokens(secrets.in_text(text).as_deref().unwrap_or(text)))).into_owned()
     }
 
     /// Facts about the whole plan.

@@ -97,7 +97,12 @@ impl View {
                 owners.flat_map(|owner| owner.masks.map(|mask| self.part(owner, mask))).collect();
             masks.dedup();
             for mask in masks.into_iter().filter(|mask| !mask.is_empty()) {
-                under_mask("", &mut value, &Value::parse_members(mask, wanted), &mut Hide);
+                under_mask(
+                    "",
+                    &mut value,
+                    &Value::parse_members(mask, &|key| wanted(key) || key == "input"),
+                    &mut Hide,
+                );
             }
             self.shared.secrets.hide_unmarked("", &mut value);
         }

@@ -1,14 +1,35 @@
 //! The outline of a file in native syntax.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
+
 use hcl_edit::Span;
 use hcl_edit::expr::{Expression, ObjectKey};
 use hcl_edit::structure::{Block, Body, Structure};
 
 use super::outline::{BlockName, Node, Outline};
 
+/// Parses a file in native syntax. None if it is not valid.
+///
+/// The parser takes exponential time over some broken files, so it runs on a thread that can be left behind.
+pub fn parse_hcl(text: &str) -> Option<Body> {
+    const STACK_BYTES: usize = 8 << 20;
+    static GAVE_UP: AtomicBool = AtomicBool::new(false);
+    if GAVE_UP.load(Ordering::Relaxed) {
+        return None;
+    }
+    let patience = Duration::from_secs(5) + Duration::from_micros(10 * text.len() as u64);
+    let (text, (sender, receiver)) = (text.to_owned(), mpsc::channel());
+    let parse = move || drop(sender.send(hcl_edit::parser::parse_body(&text).ok()));
+    thread::Builder::new().stack_size(STACK_BYTES).spawn(parse).ok()?;
+    receiver.recv_timeout(patience).inspect_err(|_| GAVE_UP.store(true, Ordering::Relaxed)).ok()?
+}
+
 /// Empty if the text is not valid. The parser refuses deep nesting, which also bounds the recursion here.
 pub(super) fn outline(text: &str) -> Outline {
-    let Ok(body) = hcl_edit::parser::parse_body(text) else { return Vec::new() };
+    let Some(body) = parse_hcl(text) else { return Vec::new() };
     let named = |block: &Block| {
         let labels = block.labels.iter().map(|label| label.as_str().to_owned());
         Some((BlockName([block.ident.as_str().to_owned()].into_iter().chain(labels).collect()), block_node(block)?))

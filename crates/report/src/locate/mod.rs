@@ -7,6 +7,8 @@ mod hcl;
 mod json;
 mod outline;
 
+pub use hcl::parse_hcl;
+
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
