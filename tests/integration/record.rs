@@ -103,3 +103,12 @@ fn fix_does_not_contradict_a_block_that_is_there() {
     case.planvet(&["fix", "plan.json"]).exits(0).says("ambiguous");
     assert!(!case.path("moved.tf").exists());
 }
+
+/// Users keep such lines, so this one may never change.
+#[test]
+fn history_of_format_1_still_opens() {
+    let line = r#"{"version":1,"stack":".","at":"2026-12-25T11:51:59Z","plan":"ef7b36f10960f330","lineage":"ce97b1cb-00ff-1b11-d594-e508cc9a4056","basis":"state","changes":[{"action":"update","address":"lab_cluster.main","type":"lab_cluster","id":"cluster-0afc495710","name":"shop","values":[{"path":["node_pools",0,"plan"],"before":"vc2-2c-4gb","after":"vc2-4c-8gb","held":false}]}]}"#;
+    let scratch = Scratch::of_case("lab-noop-uncatalogued-history");
+    scratch.write(HISTORY, format!("{line}\n"));
+    assert_eq!(scratch.check(&["plan.json"]).exits(1).found("repeated-update").len(), 1);
+}

@@ -22,11 +22,16 @@ const OWN_NAMES: &[(&str, &str)] = &[
     ("google_service_account", "account_id"),
 ];
 
+/// Types that are known by their Name tag. On subnets and instances, many objects often share one.
+const NAMED_BY_TAG: &[&str] = &["aws_ec2_transit_gateway", "aws_internet_gateway", "aws_vpc", "aws_vpn_gateway"];
+
 const COMMON_NAMES: &[&str] = &["name", "identifier", "display_name", "label"];
 
 /// Whether `identify` may look at this attribute.
 pub fn is_wanted(resource_type: &str, key: &str) -> bool {
-    matches!(key, "id" | "arn" | "self_link" | "metadata") || name_rank(resource_type, key).is_some()
+    matches!(key, "id" | "arn" | "self_link" | "metadata")
+        || name_rank(resource_type, key).is_some()
+        || (key == "tags" && NAMED_BY_TAG.contains(&resource_type))
 }
 
 /// How good a name `key` is for this type; the lowest wins.
@@ -52,6 +57,7 @@ pub fn identify(resource_type: &str, values: &Value<'_>) -> Identity {
     ranked.sort();
     let mut paths: Vec<Path> = ranked.into_iter().map(|(_, name)| vec![key(name)]).collect();
     paths.push(vec![key("metadata"), Step::Index(0), key("name")]);
+    paths.extend(NAMED_BY_TAG.contains(&resource_type).then(|| vec![key("tags"), key("Name")]));
     let (name, name_path) = paths.into_iter().find_map(|path| Some((text(&path)?, path))).unzip();
     Identity {
         id: text(&[key("id")]),

@@ -139,9 +139,12 @@ pub fn storable(path: &[Step], json: &str) -> bool {
     }
     match Value::parse(json) {
         Value::Null | Value::Bool(_) | Value::Number(_) => true,
-        // Documents, assignments and URLs with a login can hide a secret that nothing marks.
         Value::Text(text) => {
-            let structured = text.contains(['{', '=']) || (text.contains("://") && text.contains('@'));
+            // Documents, assignments and URLs can hide a secret that nothing marks; a webhook's address is one.
+            let is_tag = |map: &str| map.split('_').any(|word| word == "tags" || word == "labels");
+            // So can a map such as `app_settings` or `headers`, whose keys are its author's.
+            let is_own_entry = matches!(path, [.., Step::Key(map), Step::Key(_)] if !is_tag(map));
+            let structured = text.contains(['{', '=']) || text.contains("://") || is_own_entry;
             text.len() <= LONGEST && !text.contains(char::is_control) && !has_token(&text) && !structured
         }
         _ => false,

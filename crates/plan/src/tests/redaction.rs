@@ -63,6 +63,8 @@ fn keys_that_hold_a_secret_are_told_from_keys_that_name_one() {
 fn only_short_plain_values_may_be_stored() {
     let under = |key: &str, json: &str| storable(&[Step::Key(key.into())], json);
     assert!(under("plan", r#""vc2-2c-4gb""#) && under("size", "3") && under("on", "true"));
+    let in_map = |map: &str| storable(&[Step::Key(map.into()), Step::Key("STRIPE".into())], r#""sk_live_1""#);
+    assert!(in_map("tags") && !in_map("app_settings") && !under("endpoint", r#""https://hooks.example/T/1""#));
     assert!(!under("password", "1234") && !under("user_data", r#""x""#) && !under("list", "[1]"));
     assert!(!under("url", r#""pg://u:p@h""#) && !under("text", r#""a\nb""#) && !under("name", r#""(sensitive:00)""#));
 }

@@ -61,6 +61,8 @@ fn an_attribute_names_only_the_type_that_it_belongs_to() {
         view.identify(sides(&view).0).unwrap().name
     };
     assert_eq!(name("aws_s3_bucket", json!({"bucket": "b"})).unwrap(), "b");
+    assert_eq!(name("aws_vpc", json!({"tags": {"Name": "v"}})).unwrap(), "v");
+    assert_eq!(name("aws_subnet", json!({"tags": {"Name": "private"}})), None);
     assert_eq!(name("aws_s3_bucket_policy", json!({"bucket": "b"})), None);
     assert_eq!(name("aws_eks_node_group", json!({"cluster_name": "c", "node_group_name": "n"})).unwrap(), "n");
     assert_eq!(name("kubernetes_secret", json!({"metadata": [{"name": "s"}]})).unwrap(), "s");

@@ -1,0 +1,3 @@
+const { configs } = require("@eslint/js");
+
+module.exports = [{ ignores: ["target", "*.cjs"] }, configs.recommended];
