@@ -11,6 +11,8 @@ pub(crate) fn engine_for(target: &str) -> wasmtime::Result<Engine> {
     // Without a named target, the builder's CPU features would be baked into the binary.
     config.target(target)?;
     config.epoch_interruption(true).max_wasm_stack(GUEST_STACK_BYTES).wasm_memory64(false);
+    // Setting up a copy-on-write image costs more than copying the data of the one or two instances of a run.
+    config.memory_init_cow(false);
     // The same plan gives the same findings on every CPU.
     config.cranelift_nan_canonicalization(true).relaxed_simd_deterministic(true);
     // No backtrace is ever shown, and its tables would have to be loaded at each start.

@@ -143,7 +143,7 @@ impl Instance {
     pub fn new(module: String, resource: Resource, deposed: Option<String>, provider: String) -> Self {
         let dot = if module.is_empty() { "" } else { "." };
         Self {
-            address: format!("{module}{dot}{resource}"),
+            address: [&module, dot, &resource.to_string()].concat(),
             module,
             managed: resource.mode == ResourceMode::Managed,
             resource_type: resource.resource_type,

@@ -6,8 +6,8 @@ use std::sync::OnceLock;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use crate::plan::Span;
 use crate::redact::{Visit, in_module_call};
+use crate::text::{Span, Text};
 use crate::value::Value;
 
 #[derive(Default)]
@@ -36,34 +36,34 @@ struct Heading {
 }
 
 impl Configuration {
-    fn blocks(&self, input: &str) -> &BTreeMap<String, (bool, Span)> {
+    fn blocks(&self, input: &Text) -> &BTreeMap<String, (bool, Span)> {
         self.blocks.get_or_init(|| {
             let mut blocks = BTreeMap::new();
             for (prefix, list) in &self.resources {
-                for block in serde_json::from_str::<Vec<&RawValue>>(list.in_text(input)).unwrap_or_default() {
+                for block in serde_json::from_str::<Vec<&RawValue>>(input.get(*list)).unwrap_or_default() {
                     let Ok(heading) = serde_json::from_str::<Heading>(block.get()) else { continue };
                     let kind = heading.mode.filter(|mode| mode != "managed").map(|mode| mode + ".").unwrap_or_default();
                     let address = format!("{prefix}{kind}{}.{}", heading.resource_type, heading.name);
-                    blocks.insert(address, (kind.is_empty(), Span::of(block.get(), input)));
+                    blocks.insert(address, (kind.is_empty(), list.inner(block.get(), input.get(*list))));
                 }
             }
             blocks
         })
     }
 
-    pub fn managed(&self, input: &str) -> Vec<String> {
+    pub fn managed(&self, input: &Text) -> Vec<String> {
         self.blocks(input).iter().filter(|(_, (managed, _))| *managed).map(|(address, _)| address.clone()).collect()
     }
 
     /// The block at an address without keys. `visit` gets a module call's sensitive arguments.
-    pub fn block<'a>(&self, input: &'a str, address: &str, visit: Option<&mut dyn Visit<'a>>) -> Option<Value<'a>> {
+    pub fn block<'a>(&self, input: &'a Text, address: &str, visit: Option<&mut dyn Visit<'a>>) -> Option<Value<'a>> {
         let Some(call) = self.calls.get(address) else {
-            return self.blocks(input).get(address).map(|(_, block)| Value::parse(block.in_text(input)));
+            return self.blocks(input).get(address).map(|(_, block)| Value::parse(input.get(*block)));
         };
-        let members = call.members.iter().map(|(key, span)| ((*key).into(), Value::parse(span.in_text(input))));
+        let members = call.members.iter().map(|(key, span)| ((*key).into(), Value::parse(input.get(*span))));
         let mut block = Value::Map(members.collect());
         if let Some((arguments, visit)) = block.get_mut("expressions").zip(visit) {
-            in_module_call(arguments, &Value::parse(call.declared.in_text(input)), visit);
+            in_module_call(arguments, &Value::parse(input.get(call.declared)), visit);
         }
         Some(block)
     }

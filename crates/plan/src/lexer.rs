@@ -81,12 +81,29 @@ impl<'a> Iterator for Lexer<'a> {
 #[inline(always)]
 fn end_of_string(bytes: &[u8], mut at: usize) -> Option<usize> {
     loop {
-        at += memchr::memchr2(b'"', b'\\', bytes.get(at..)?)?;
+        // Most strings are too short to repay a call to a vectorised search.
+        if let Some(word) = bytes.get(at..)?.first_chunk().map(|word| u64::from_le_bytes(*word)) {
+            let found = bytes_equal(word, b'"') | bytes_equal(word, b'\\');
+            at += found.trailing_zeros() as usize / 8;
+            if found == 0 {
+                continue;
+            }
+        } else {
+            at += bytes.get(at..)?.iter().position(|byte| matches!(byte, b'"' | b'\\'))?;
+        }
         if bytes.get(at) == Some(&b'"') {
             return Some(at + 1);
         }
         at += 2;
     }
+}
+
+/// Its lowest set bit is in the first byte of `word` that equals `byte`.
+#[inline(always)]
+fn bytes_equal(word: u64, byte: u8) -> u64 {
+    const ONES: u64 = u64::MAX / 255;
+    let zeroed = word ^ (ONES * u64::from(byte));
+    zeroed.wrapping_sub(ONES) & !zeroed & (ONES << 7)
 }
 
 /// What stands between the quotes, escapes and all.
@@ -98,7 +115,7 @@ pub fn between_quotes(quoted: &str) -> &str {
 /// The value of a quoted string. One with half a surrogate pair keeps its escapes.
 pub fn unquote(quoted: &str) -> Cow<'_, str> {
     let inside = between_quotes(quoted);
-    if inside.contains('\\') {
+    if inside.bytes().any(|byte| byte == b'\\') {
         serde_json::from_str(quoted).map_or(Cow::Borrowed(inside), Cow::Owned)
     } else {
         inside.into()

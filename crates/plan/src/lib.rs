@@ -19,6 +19,7 @@ mod read;
 mod redact;
 #[cfg(test)]
 mod tests;
+mod text;
 mod value;
 mod view;
 

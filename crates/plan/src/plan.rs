@@ -6,10 +6,11 @@ use std::sync::Arc;
 use crate::configuration::Configuration;
 use crate::model::{Change, Object};
 use crate::redact::Found;
+use crate::text::{Span, Text};
 
 /// One plan, with its secrets in clear. A [`View`](crate::View) is the way to read it.
 pub struct Plan {
-    pub(crate) input: Arc<String>,
+    pub(crate) input: Arc<Text>,
     pub(crate) whole: Span,
     pub(crate) format_version: String,
     pub(crate) tool_version: String,
@@ -36,33 +37,8 @@ impl fmt::Debug for Plan {
 pub(crate) struct Values {
     /// The spans point into the given state's text, not the plan's.
     pub in_state: bool,
-    pub resource_type: Box<str>,
+    pub resource_type: Arc<str>,
     pub text: Span,
     pub unknown: Span,
     pub masks: [Span; 2],
-}
-
-/// A range of a text. The default is empty.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Span {
-    start: usize,
-    end: usize,
-}
-
-impl Span {
-    /// Where `part` lies in `text`, from which it was cut.
-    pub fn of(part: &str, text: &str) -> Self {
-        let start = part.as_ptr().addr().wrapping_sub(text.as_ptr().addr());
-        if part.is_empty() { Self::default() } else { Self { start, end: start.wrapping_add(part.len()) } }
-    }
-
-    /// Adds `part` to `text`.
-    pub fn append(part: &str, text: &mut String) -> Self {
-        text.push_str(part);
-        Self { start: text.len() - part.len(), end: text.len() }
-    }
-
-    pub fn in_text(self, text: &str) -> &str {
-        text.get(self.start..self.end).unwrap_or_default()
-    }
 }

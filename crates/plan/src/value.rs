@@ -36,6 +36,22 @@ impl<'a> Value<'a> {
         Self::read(&mut Lexer::new(text), wanted, 0).unwrap_or_default()
     }
 
+    /// Of a map, only the member `key`. Nothing after it is read.
+    pub fn parse_member(text: &'a str, key: &str) -> Self {
+        let mut lexer = Lexer::new(text);
+        if lexer.next() != Some(Token::OpenObject) {
+            return Self::parse(text);
+        }
+        while let Some(Token::Quoted(quoted)) = lexer.next() {
+            let name = unquote(quoted);
+            if name == key {
+                return Self::Map(vec![(name, Self::read(&mut lexer, &|_| true, 1).unwrap_or_default())]);
+            }
+            lexer.skip_value();
+        }
+        Self::Map(Vec::new())
+    }
+
     /// None at the end of a list or map.
     fn read(lexer: &mut Lexer<'a>, wanted: &dyn Fn(&str) -> bool, depth: usize) -> Option<Self> {
         // Deeper inputs are refused when they are read; this guards the stack until then.

@@ -31,6 +31,12 @@ impl Input {
         }
     }
 
+    /// Whether reading it takes about as long as starting up. Standard input may be.
+    pub fn is_small(&self) -> bool {
+        const SMALL_BYTES: u64 = 16 << 20;
+        self.path.as_ref().is_none_or(|path| path.metadata().is_ok_and(|metadata| metadata.len() < SMALL_BYTES))
+    }
+
     pub fn read(&self) -> Result<Vec<u8>, Failure> {
         let bytes = match &self.path {
             Some(path) => planvet_plan::read_file(path),

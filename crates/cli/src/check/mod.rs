@@ -10,6 +10,7 @@ mod setup;
 mod subject;
 
 use std::collections::{BTreeMap, HashSet};
+use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -29,6 +30,9 @@ pub use subject::{Evidence, Subject, unreadable};
 use crate::config::{self, Config};
 use crate::failure::{Failure, advise, failure};
 use crate::project;
+
+/// Guests run on the stack of the thread that calls them.
+const STACK_BYTES: usize = 8 << 20;
 
 type LoadedSetup = Result<Arc<Setup>, Failure>;
 
@@ -81,16 +85,31 @@ impl Checker {
     /// Checks every plan of every input, on all cores. A bad input does not stop the others.
     pub fn check_all(&self, inputs: &[Input]) -> Report {
         let progress = if inputs.len() > 1 { ProgressBar::new(inputs.len() as u64) } else { ProgressBar::hidden() };
-        let parts = in_parallel(inputs, |input| {
+        let check_input = |input: &Input| {
             let subjects =
                 input.read().map_or_else(|error| vec![Err(error)], |bytes| self.evidence.subjects(input, bytes));
             let examine = |subject: Result<Subject, Failure>| match subject {
+                // The only plan lives until the process ends; freeing it piece by piece takes long.
+                Ok(subject) if inputs.len() == 1 => self.examine(&ManuallyDrop::new(subject), Phase::Planned),
                 Ok(subject) => self.examine(&subject, Phase::Planned),
                 Err(error) => report_of(Failure { plan: Some(input.label.clone()), ..error }),
             };
             let parts: Vec<_> = subjects.into_iter().map(examine).collect();
             progress.inc(1);
             parts
+        };
+        let parts = thread::scope(|scope| {
+            // One small plan leaves a core free, which loads the policies while the plan is read.
+            if let [input] = inputs
+                && input.is_small()
+            {
+                let preload = || {
+                    let folder = project::source_folder(input.path.as_deref(), self.options.evidence.source.as_deref());
+                    drop(self.setup(&folder).map(|setup| setup.rule_set(Vec::new())));
+                };
+                drop(thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, preload));
+            }
+            in_parallel(inputs, check_input)
         });
         progress.finish_and_clear();
         let report = self
@@ -139,7 +158,6 @@ pub fn report_of(error: Failure) -> Report {
 /// Plain threads, not rayon's: a worker that waits for the compiler, which uses rayon, would take
 /// up another plan while it holds the lock on the setups.
 fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Result<Vec<R>, Failure> {
-    const STACK_BYTES: usize = 8 << 20;
     let next = AtomicUsize::new(0);
     let drain = || {
         let take = || Some(next.fetch_add(1, Ordering::Relaxed)).and_then(|at| Some((at, work(items.get(at)?))));

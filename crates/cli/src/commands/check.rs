@@ -1,5 +1,6 @@
 //! `planvet check`.
 
+use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
 use planvet_report::Verdict;
@@ -31,7 +32,9 @@ pub fn run(args: Args) -> Result<Verdict, Failure> {
         let refusal = failure(format!("--output would overwrite {}, which is read as a plan", file.display()));
         return ReportOptions { output: Vec::new(), ..args.report.clone() }.publish(report_of(refusal));
     }
-    let mut report = Checker::new(&args.options).map_or_else(report_of, |checker| checker.check_all(&inputs));
+    // The process ends with the report, so unloading the policies would be wasted time.
+    let checker = Checker::new(&args.options).map(ManuallyDrop::new);
+    let mut report = checker.map_or_else(report_of, |checker| checker.check_all(&inputs));
     report.errors.splice(..0, errors);
     args.report.publish(report)
 }

@@ -3,16 +3,20 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use foldhash::{HashMap, HashSet};
+
 use super::error::PlanError;
-use super::schema::{ConfiguredModule, Document, Entry, Module, ShownState, text};
-use crate::address::{Address, Resource, ResourceMode};
+use super::instance::{canonical, instance};
+use super::schema::{ConfiguredModule, Document, Entry, Module, text};
+use crate::address::Address;
 use crate::configuration::{Call, Configuration};
-use crate::context::{StoredObject, StoredState};
 use crate::model::{Action, Change, Instance, Object, ValuesId};
-use crate::plan::{Plan, Span, Values};
+use crate::plan::{Plan, Values};
 use crate::redact::{Found, Origins, in_document, mask_of, under_mask};
+use crate::text::{Repeat, Span};
 use crate::value::Value;
 
+#[derive(Default)]
 struct Indexer<'a> {
     input: &'a str,
     values: Vec<Values>,
@@ -20,42 +24,47 @@ struct Indexer<'a> {
     configuration: Configuration,
     /// The blocks of the random provider that a secret is made from.
     generators: BTreeSet<String>,
+    types: HashSet<Arc<str>>,
+    /// Where each distinct set of values first stands.
+    distinct: HashMap<&'a str, Span>,
+    repeats: Vec<Repeat>,
+    /// The values and masks whose secrets are in `found`.
+    collected: HashSet<(Span, &'a str)>,
 }
 
-/// `whole` is the text of `document`, a part of `input`.
-pub fn index(
-    input: &Arc<String>,
+/// `whole` is the text of `document`, a part of `input`. The plan's `input` is left for the caller to set.
+pub fn index<'a>(
+    input: &'a str,
     whole: &str,
-    document: Document<'_>,
+    document: Document<'a>,
     format_version: String,
-    found: Found,
-) -> Result<Plan, PlanError> {
-    let mut indexer = Indexer {
-        input,
-        values: Vec::new(),
-        found,
-        configuration: Configuration::default(),
-        generators: BTreeSet::new(),
-    };
+) -> Result<(Plan, Vec<Repeat>), PlanError> {
+    let mut indexer = Indexer { input, ..Indexer::default() };
     let lists_changes = document.resource_changes.is_some();
     let changes = indexer.changes(document.resource_changes)?;
     let drift = indexer.changes(document.resource_drift)?;
 
-    let (prior_outputs, prior) =
+    let (prior_outputs, root) =
         document.prior_state.and_then(|state| state.values).map(|v| (v.outputs, v.root_module)).unzip();
-    let prior = prior.flatten().map(Module::flatten).unwrap_or_default();
-    let mut prior = prior.into_iter().map(|entry| indexer.object(entry)).collect::<Result<Vec<_>, _>>()?;
-    prior.sort_by(|a, b| a.instance.place().cmp(&b.instance.place()));
-
-    let (planned_outputs, planned) = document.planned_values.map(|values| (values.outputs, values.root_module)).unzip();
-    let planned = planned.map(|root| root.map(Module::flatten).unwrap_or_default());
-    // The tools list every planned resource among the changes, if only as a no-op.
-    let is_managed = |entry: &Entry<'_>| entry.mode.as_deref() == Some("managed");
-    if !lists_changes && document.errored != Some(true) && planned.iter().flatten().any(is_managed) {
-        return Err(PlanError::NoChanges);
+    let mut prior = Vec::new();
+    for (module, entries) in root.flatten().into_iter().flat_map(Module::flatten) {
+        for entry in entries {
+            let instance = instance(&entry, module.as_deref())?;
+            let values = indexer.add(&instance, text(entry.values), "", [text(entry.sensitive_values), ""]);
+            prior.push(Object { instance, values });
+        }
     }
-    for entry in planned.iter().flatten() {
-        collect_masked(text(entry.values), text(entry.sensitive_values), &mut indexer.found);
+    prior.sort_unstable_by(|a, b| (a.instance.place(), a.values).cmp(&(b.instance.place(), b.values)));
+
+    let (planned_outputs, root) = document.planned_values.map(|values| (values.outputs, values.root_module)).unzip();
+    let mut planned_resources = root.is_some().then_some(0);
+    for entry in root.flatten().into_iter().flat_map(Module::flatten).flat_map(|(_, entries)| entries) {
+        // The tools list every planned resource among the changes, if only as a no-op.
+        if !lists_changes && document.errored != Some(true) && text(entry.mode) == "\"managed\"" {
+            return Err(PlanError::NoChanges);
+        }
+        indexer.note(text(entry.values), &[text(entry.sensitive_values)]);
+        planned_resources = planned_resources.map(|count| count + 1);
     }
 
     let deferred = document.deferred_changes.unwrap_or_default();
@@ -79,41 +88,63 @@ pub fn index(
         indexer.collect_generated(&prior);
     }
 
-    Ok(Plan {
-        input: Arc::clone(input),
+    let plan = Plan {
+        input: Arc::default(),
         whole: indexer.span(whole),
         format_version,
         tool_version: document.terraform_version.unwrap_or_default(),
         errored: document.errored.unwrap_or_default(),
         complete: document.complete,
         deferred_changes: deferred.len() as u32,
-        planned_resources: planned.map(|entries| entries.len() as u32),
+        planned_resources,
         changes,
         drift,
         prior,
         values: indexer.values,
         configuration: indexer.configuration,
         found: indexer.found,
-    })
+    };
+    Ok((plan, indexer.repeats))
 }
 
-impl Indexer<'_> {
+impl<'a> Indexer<'a> {
     fn span(&self, part: &str) -> Span {
         Span::of(part, self.input)
     }
 
-    fn add(&mut self, instance: &Instance, values: &str, unknown: &str, masks: [&str; 2]) -> ValuesId {
+    /// Collects the secrets of a set of values, and gives the place where the same text first stands.
+    fn note(&mut self, values: &'a str, masks: &[&'a str]) -> Span {
+        const WORTH_CUTTING: usize = 64;
+        let mut span = self.span(values);
+        if values.len() >= WORTH_CUTTING {
+            let original = *self.distinct.entry(values).or_insert(span);
+            self.repeats.extend((original != span).then_some(Repeat { copy: span, original }));
+            span = original;
+        }
+        for mask in masks.iter().filter(|mask| mask.contains("true")) {
+            if self.collected.insert((span, mask)) {
+                collect_masked(values, mask, &mut self.found);
+            }
+        }
+        span
+    }
+
+    fn add(&mut self, instance: &Instance, values: &'a str, unknown: &str, masks: [&'a str; 2]) -> ValuesId {
         // Most masks mark nothing, and are then never parsed.
-        let marking = |mask: &str| if mask.contains("true") { self.span(mask) } else { Span::default() };
-        let entry = Values {
+        let marking = |mask: &'a str| if mask.contains("true") { mask } else { "" };
+        let masks = masks.map(marking);
+        let known_type = self.types.get(instance.resource_type.as_str()).cloned();
+        let resource_type = known_type.unwrap_or_else(|| instance.resource_type.as_str().into());
+        self.types.insert(Arc::clone(&resource_type));
+        let text = self.note(values, &masks);
+        let unknown = if unknown.contains("true") { self.span(unknown) } else { Span::default() };
+        self.values.push(Values {
             in_state: false,
-            resource_type: instance.resource_type.as_str().into(),
-            text: self.span(values),
-            unknown: marking(unknown),
-            masks: masks.map(marking),
-        };
-        entry.masks.iter().for_each(|mask| collect_masked(values, mask.in_text(self.input), &mut self.found));
-        self.values.push(entry);
+            resource_type,
+            text,
+            unknown,
+            masks: masks.map(|mask| self.span(mask)),
+        });
         (self.values.len() - 1) as ValuesId
     }
 
@@ -123,15 +154,15 @@ impl Indexer<'_> {
         }
     }
 
-    fn changes(&mut self, entries: Option<Vec<Entry<'_>>>) -> Result<Vec<Change>, PlanError> {
-        let mut changes =
-            entries.into_iter().flatten().map(|entry| self.change(entry)).collect::<Result<Vec<_>, _>>()?;
-        changes.sort_by(|a, b| (a.instance.place(), &a.actions).cmp(&(b.instance.place(), &b.actions)));
+    fn changes(&mut self, entries: Option<Vec<Entry<'a>>>) -> Result<Vec<Change>, PlanError> {
+        let entries = entries.unwrap_or_default().into_iter();
+        let mut changes = entries.map(|entry| self.change(entry)).collect::<Result<Vec<_>, _>>()?;
+        changes.sort_unstable_by(|a, b| (a.instance.place(), &a.actions).cmp(&(b.instance.place(), &b.actions)));
         Ok(changes)
     }
 
-    fn change(&mut self, mut entry: Entry<'_>) -> Result<Change, PlanError> {
-        let instance = instance(&mut entry)?;
+    fn change(&mut self, entry: Entry<'a>) -> Result<Change, PlanError> {
+        let instance = instance(&entry, entry.module_address.as_deref())?;
         // An entry without a change has no actions, and so an unrecognised one.
         let change = entry.change.unwrap_or_default();
         let actions = change.actions.join(",");
@@ -143,21 +174,14 @@ impl Indexer<'_> {
         Ok(Change {
             before: change.before.map(|before| self.add(&instance, before.get(), "", masks)),
             after: has_after.then(|| self.add(&instance, text(change.after), unknown, masks)),
-            previous_address: entry
-                .previous_address
-                .map(|text| Address::parse(&text).map_or(text, |old| old.to_string())),
-            reason: entry.action_reason,
+            previous_address: entry.previous_address.as_deref().map(canonical),
+            reason: entry.action_reason.as_deref().map(str::to_owned),
             importing: change.importing.is_some(),
             replace_paths: change.replace_paths.unwrap_or_default(),
             instance,
             action,
             actions,
         })
-    }
-
-    fn object(&mut self, mut entry: Entry<'_>) -> Result<Object, PlanError> {
-        let instance = instance(&mut entry)?;
-        Ok(Object { values: self.add(&instance, text(entry.values), "", [text(entry.sensitive_values), ""]), instance })
     }
 
     /// `prefix` is the module's address without keys and with a final dot, or empty at the root.
@@ -226,60 +250,5 @@ pub fn collect_masked(values: &str, mask: &str, found: &mut Found) {
         let mask = Value::parse(mask);
         let marked = |key: &str| mask == Value::Bool(true) || mask_of(&mask, key).is_some_and(Value::marks_anything);
         under_mask("", &mut Value::parse_members(values, &marked), &mask, found);
-    }
-}
-
-/// Joins the address and the separate parts: 0.12 cuts addresses short, and trimmed plans drop parts.
-fn instance(entry: &mut Entry<'_>) -> Result<Instance, PlanError> {
-    let Address { modules, resource } = entry.address.as_deref().and_then(Address::parse).unwrap_or_default();
-    let module = match entry.module_address.take().filter(|_| modules.is_empty()) {
-        Some(text) => Address::parse(&text).map_or(text, |module| module.to_string()),
-        None => Address { modules, resource: None }.to_string(),
-    };
-    let stated_type = entry.resource_type.take();
-    let mut resource = match resource {
-        Some(resource) => resource,
-        None => Resource {
-            mode: ResourceMode::Managed,
-            resource_type: stated_type.clone().ok_or(PlanError::Nameless)?,
-            label: entry.name.take().or(entry.address.take()).ok_or(PlanError::Nameless)?,
-            key: None,
-        },
-    };
-    resource.mode = entry.mode.as_deref().map_or(resource.mode, ResourceMode::from_word);
-    resource.key = resource.key.or(entry.index.take());
-    let deposed = entry.deposed.take().filter(|key| !key.is_empty());
-    let instance = Instance::new(module, resource, deposed, entry.provider_name.take().unwrap_or_default());
-    Ok(Instance { resource_type: stated_type.unwrap_or(instance.resource_type), ..instance })
-}
-
-impl Instance {
-    /// Orders by address, with `[2]` before `[10]`.
-    pub(crate) fn place(&self) -> impl Ord {
-        (&self.module, !self.managed, &self.resource_type, &self.label, &self.key, &self.deposed)
-    }
-}
-
-impl StoredState {
-    /// Reads the output of `show -json` for a state.
-    pub fn from_shown(json: &str) -> Result<Self, PlanError> {
-        let shown: ShownState<'_> = serde_json::from_str(json).map_err(|error| PlanError::from_json(&error, 0))?;
-        let (outputs, root) = shown.values.map(|values| (values.outputs, values.root_module)).unzip();
-        let stored = |mut entry: Entry<'_>| {
-            let json = |raw| Some(text(raw)).filter(|text| !text.is_empty()).unwrap_or("{}").to_owned();
-            Ok(StoredObject {
-                values: json(entry.values),
-                sensitive: json(entry.sensitive_values),
-                instance: instance(&mut entry)?,
-            })
-        };
-        let outputs = Value::parse(text(outputs.flatten()));
-        let sensitive =
-            outputs.members().iter().filter(|(_, output)| output.get("sensitive") == Some(&Value::Bool(true)));
-        Ok(Self {
-            revision: None,
-            objects: root.flatten().into_iter().flat_map(Module::flatten).map(stored).collect::<Result<_, _>>()?,
-            sensitive_outputs: sensitive.filter_map(|(_, output)| output.get("value").map(Value::to_json)).collect(),
-        })
     }
 }

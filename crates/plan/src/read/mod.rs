@@ -2,8 +2,10 @@
 
 mod error;
 mod index;
+mod instance;
 mod scan;
 mod schema;
+mod shown_state;
 mod stream;
 
 pub use error::PlanError;

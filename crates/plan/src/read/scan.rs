@@ -1,6 +1,6 @@
 //! One pass over a whole document, for its depth and for the values of secret-looking keys.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
 use super::error::PlanError;
 use crate::lexer::{Lexer, Token, between_quotes, unquote};
@@ -10,8 +10,6 @@ use crate::value::{MAX_DEPTH, Value};
 /// Scans the JSON value at the start of `text`, which need not have been validated yet.
 pub fn scan(text: &str) -> Result<Found, PlanError> {
     let mut found = Found::default();
-    // A plan repeats the same few thousand keys.
-    let mut judged: HashMap<&str, bool> = HashMap::default();
     let mut documents = HashSet::default();
     let mut lexer = Lexer::new(text);
     let mut depth = 0_usize;
@@ -32,7 +30,7 @@ pub fn scan(text: &str) -> Result<Found, PlanError> {
                 if !may_hold_text(value) {
                     continue;
                 }
-                if *judged.entry(key).or_insert_with(|| looks_secret(key)) {
+                if looks_secret(key) {
                     under_secret_key(key, &mut Value::parse(value), &mut found);
                 }
             }

@@ -1,6 +1,8 @@
 //! The parts of plan JSON that are indexed. Attribute values stay unparsed.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::ops::Deref;
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -18,7 +20,7 @@ pub struct Document<'a> {
     pub errored: Option<bool>,
     pub complete: Option<bool>,
     pub variables: Raw<'a>,
-    pub planned_values: Option<StateValues<'a>>,
+    pub planned_values: Option<StateValues<'a, Planned<'a>>>,
     pub resource_changes: Option<Vec<Entry<'a>>>,
     pub resource_drift: Option<Vec<Entry<'a>>>,
     pub deferred_changes: Option<Vec<&'a RawValue>>,
@@ -38,40 +40,60 @@ pub struct Document<'a> {
 #[derive(Deserialize)]
 #[serde(bound(deserialize = "'de: 'a"))]
 pub struct ShownState<'a> {
-    pub values: Option<StateValues<'a>>,
+    pub values: Option<StateValues<'a, Entry<'a>>>,
 }
 
 #[derive(Deserialize)]
-#[serde(bound(deserialize = "'de: 'a"))]
-pub struct StateValues<'a> {
+#[serde(bound(deserialize = "'de: 'a, R: Deserialize<'de>"))]
+pub struct StateValues<'a, R> {
     pub outputs: Raw<'a>,
-    pub root_module: Option<Module<'a>>,
+    pub root_module: Option<Module<R>>,
 }
 
 #[derive(Deserialize)]
-#[serde(bound(deserialize = "'de: 'a"))]
-pub struct Module<'a> {
+pub struct Module<R> {
     pub address: Option<String>,
-    pub resources: Option<Vec<Entry<'a>>>,
-    pub child_modules: Option<Vec<Module<'a>>>,
+    pub resources: Option<Vec<R>>,
+    pub child_modules: Option<Vec<Module<R>>>,
+}
+
+/// A resource of `planned_values`, which matters only for the secrets that it marks.
+#[derive(Deserialize)]
+#[serde(bound(deserialize = "'de: 'a"))]
+pub struct Planned<'a> {
+    pub mode: Raw<'a>,
+    pub values: Raw<'a>,
+    pub sensitive_values: Raw<'a>,
+}
+
+/// A string that is copied only where it has escapes. serde would copy every `Option<Cow<str>>`.
+#[derive(Deserialize)]
+pub struct Word<'a>(#[serde(borrow)] Cow<'a, str>);
+
+impl Deref for Word<'_> {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
 }
 
 /// A resource instance, with `values` in a state and with `change` in a list of changes.
 #[derive(Deserialize)]
 #[serde(bound(deserialize = "'de: 'a"))]
 pub struct Entry<'a> {
-    pub address: Option<String>,
-    pub previous_address: Option<String>,
-    pub module_address: Option<String>,
-    pub mode: Option<String>,
+    pub address: Option<Word<'a>>,
+    pub previous_address: Option<Word<'a>>,
+    pub module_address: Option<Word<'a>>,
+    pub mode: Option<Word<'a>>,
     #[serde(rename = "type")]
-    pub resource_type: Option<String>,
-    pub name: Option<String>,
+    pub resource_type: Option<Word<'a>>,
+    pub name: Option<Word<'a>>,
     pub index: Option<Step>,
-    pub provider_name: Option<String>,
+    pub provider_name: Option<Word<'a>>,
     #[serde(alias = "deposed_key")]
-    pub deposed: Option<String>,
-    pub action_reason: Option<String>,
+    pub deposed: Option<Word<'a>>,
+    pub action_reason: Option<Word<'a>>,
     pub change: Option<Box<Change<'a>>>,
     pub values: Raw<'a>,
     pub sensitive_values: Raw<'a>,
@@ -123,15 +145,14 @@ pub fn text<'a>(raw: Raw<'a>) -> &'a str {
     raw.map_or("", RawValue::get)
 }
 
-impl<'a> Module<'a> {
-    /// Each resource here and below, with its module's address.
-    pub fn flatten(self) -> Vec<Entry<'a>> {
-        let (mut entries, mut pending) = (Vec::new(), vec![self]);
-        while let Some(module) = pending.pop() {
-            let here = module.resources.into_iter().flatten();
-            entries.extend(here.map(|entry| Entry { module_address: module.address.clone(), ..entry }));
-            pending.extend(module.child_modules.into_iter().flatten());
-        }
-        entries
+impl<R> Module<R> {
+    /// The address and resources of this module and of each below it.
+    pub fn flatten(self) -> impl Iterator<Item = (Option<String>, Vec<R>)> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || {
+            let module = pending.pop()?;
+            pending.extend(module.child_modules.into_iter().flatten().rev());
+            Some((module.address, module.resources.unwrap_or_default()))
+        })
     }
 }

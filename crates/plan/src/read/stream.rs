@@ -1,12 +1,16 @@
 //! Finds the plans in an input, between the lines that CI wrappers put around them.
 
 use std::sync::Arc;
+use std::thread;
 
 use super::error::PlanError;
 use super::index::index;
 use super::scan::scan;
 use super::schema::{Document, text};
 use crate::plan::Plan;
+use crate::text::{Repeat, Text};
+
+const WORTH_A_THREAD: usize = 1 << 20;
 
 impl Plan {
     /// Reads an input that holds one plan.
@@ -17,16 +21,18 @@ impl Plan {
 
     /// Reads each plan of an input. The list is never empty, and it has an error for anything
     /// that might have been a plan.
-    pub fn parse_all(text: String) -> Vec<Result<Self, PlanError>> {
-        let input = Arc::new(text);
-        let mut plans = Vec::new();
+    pub fn parse_all(input: String) -> Vec<Result<Self, PlanError>> {
+        let (mut plans, mut repeats) = (Vec::new(), Vec::new());
         let mut rest = input.trim_start();
         while !rest.is_empty() {
             let after_line = |text: &str| text.find('\n').unwrap_or(text.len());
             let length = if rest.starts_with('{') {
                 let (plan, length) = read_document(&input, rest);
                 let is_log = matches!(plan, Err(PlanError::Log));
-                plans.push(plan);
+                plans.push(plan.map(|(plan, mut more)| {
+                    repeats.append(&mut more);
+                    plan
+                }));
                 // After a broken document, only the start of another plan is worth reading.
                 length.filter(|_| !is_log).or_else(|| rest.find("\n{\"format_version\"")).unwrap_or(rest.len())
             } else {
@@ -47,6 +53,8 @@ impl Plan {
         if is_plain_text && let Some(error) = describe_text(&input).or(plans.is_empty().then_some(PlanError::NotJson)) {
             return vec![Err(error)];
         }
+        let input = Arc::new(Text::new(input, repeats));
+        plans.iter_mut().flatten().for_each(|plan| plan.input = Arc::clone(&input));
         plans
     }
 }
@@ -65,16 +73,31 @@ fn trace_of_a_plan(line: &str, after_a_plan: bool) -> Option<PlanError> {
 }
 
 /// Reads the document at the start of `rest`. Also gives its length, where it is valid JSON.
-fn read_document(input: &Arc<String>, rest: &str) -> (Result<Plan, PlanError>, Option<usize>) {
+fn read_document<'a>(input: &'a str, rest: &'a str) -> (Result<(Plan, Vec<Repeat>), PlanError>, Option<usize>) {
     let parse = || {
         let mut documents = serde_json::Deserializer::from_str(rest).into_iter::<Document<'_>>();
         (documents.next(), documents.byte_offset())
     };
-    let ((document, length), found) = rayon::join(parse, || scan(rest));
-    match (document, found) {
+    let (indexed, scanned) = beside(
+        rest.len() > WORTH_A_THREAD,
+        || scan(rest),
+        || {
+            let (document, length) = parse();
+            let indexed = document.map(|document| {
+                document.map(|document| {
+                    recognise(&document).and_then(|version| index(input, &rest[..length], document, version))
+                })
+            });
+            (indexed, length)
+        },
+    );
+    let (document, length) = indexed;
+    match (document, scanned) {
         (_, Err(error)) => (Err(error), None),
-        (Some(Ok(document)), Ok(found)) => {
-            let plan = recognise(&document).and_then(|version| index(input, &rest[..length], document, version, found));
+        (Some(Ok(mut plan)), Ok(found)) => {
+            if let Ok((plan, _)) = &mut plan {
+                plan.found.absorb(found);
+            }
             (plan, Some(length))
         }
         (Some(Err(error)), _) => {
@@ -83,6 +106,14 @@ fn read_document(input: &Arc<String>, rest: &str) -> (Result<Plan, PlanError>, O
         }
         (None, _) => (Err(PlanError::Empty), None),
     }
+}
+
+/// Runs `here` on this thread, and `there` on another one if that is wanted and can be had.
+fn beside<A, B: Send>(threaded: bool, there: impl Fn() -> B + Sync, here: impl FnOnce() -> A) -> (A, B) {
+    thread::scope(|scope| {
+        let other = threaded.then(|| thread::Builder::new().spawn_scoped(scope, &there).ok()).flatten();
+        (here(), other.and_then(|other| other.join().ok()).unwrap_or_else(&there))
+    })
 }
 
 /// Gives the format version of a plan, and names anything else.

@@ -75,9 +75,37 @@ fn ends_with_noun(key: &[u8]) -> bool {
     is_pass || NOUNS.iter().any(|noun| strip_ending(key, noun).is_some())
 }
 
+/// A quick look at the last letters, since every key of a plan is judged.
+#[inline]
+fn may_end_like_a_secret(key: &[u8]) -> bool {
+    const fn ending(word: &[u8]) -> u16 {
+        match word {
+            [.., a, b] => u16::from_le_bytes([*a, *b]) | 0x2020,
+            _ => 0,
+        }
+    }
+    const ENDINGS: [u16; NOUNS.len() + FORMS.len() + 1] = {
+        let (mut endings, mut at) = ([ending(b"pas"); NOUNS.len() + FORMS.len() + 1], 0);
+        while at < NOUNS.len() + FORMS.len() {
+            endings[at] = ending(if at < NOUNS.len() { NOUNS[at] } else { FORMS[at - NOUNS.len()] }.as_bytes());
+            at += 1;
+        }
+        endings
+    };
+    match key {
+        [singular @ .., b's' | b'S'] => ENDINGS.contains(&ending(singular)),
+        [.., last] => !last.is_ascii_alphabetic() || ENDINGS.contains(&ending(key)),
+        [] => false,
+    }
+}
+
 /// Whether a key holds a password, secret or token itself, and not its name or ARN.
+#[inline]
 pub fn looks_secret(key: &str) -> bool {
     let bytes = key.as_bytes();
+    if !may_end_like_a_secret(bytes) {
+        return false;
+    }
     let secret =
         ends_with_noun(bytes) || FORMS.iter().any(|form| strip_ending(bytes, form).is_some_and(ends_with_noun));
     secret && !HARMLESS.contains(&key)

@@ -45,7 +45,7 @@ pub fn under_mask<'a>(attribute: &str, value: &mut Value<'a>, mask: &Value<'_>, 
 
 /// The part of a mask for one member. terraform_data copies its input to its output and drops the mark.
 pub fn mask_of<'m, 'a>(mask: &'m Value<'a>, key: &str) -> Option<&'m Value<'a>> {
-    let copied = mask.get("input").filter(|input| key == "output" && input.marks_anything());
+    let copied = (key == "output").then(|| mask.get("input")).flatten().filter(|input| input.marks_anything());
     mask.get(key).filter(|own| copied.is_none() || **own == Value::Bool(true)).or(copied)
 }
 

@@ -67,3 +67,16 @@ fn an_attribute_names_only_the_type_that_it_belongs_to() {
     assert_eq!(name("aws_eks_node_group", json!({"cluster_name": "c", "node_group_name": "n"})).unwrap(), "n");
     assert_eq!(name("kubernetes_secret", json!({"metadata": [{"name": "s"}]})).unwrap(), "s");
 }
+
+#[test]
+fn repeated_values_are_kept_once_and_read_back_whole() {
+    let values = json!({"text": "é".repeat(100)});
+    let mut plan = plan_of(json!({"before": values, "after": values}));
+    plan["planned_values"] = json!({"root_module": {"resources": [{"values": values}, {"values": values}]}});
+    plan["prior_state"] = json!({"values": {"root_module": {"resources": [{"address": "a_b.c", "values": values}]}}});
+    for one in Plan::parse_all(format!("{plan}\n{plan}")) {
+        let view = View::new(one.unwrap(), Context::default());
+        assert!([sides(&view).0, sides(&view).1, view.prior()[0].values].iter().all(|id| read(&view, *id) == values));
+        assert_eq!(view.document(), plan.to_string());
+    }
+}

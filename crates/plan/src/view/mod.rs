@@ -9,9 +9,10 @@ use std::sync::Arc;
 use crate::context::{Context, StoredState};
 use crate::listing::{Listing, Originals};
 use crate::model::{Change, Inventory, Object, RecordedApply, State, Summary, ValuesId};
-use crate::plan::{Plan, Span, Values};
+use crate::plan::{Plan, Values};
 use crate::read::{collect_masked, scan};
 use crate::redact::{Secrets, hide_tokens};
+use crate::text::Span;
 
 /// A values id that planvet did not hand out.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -76,7 +77,7 @@ impl View {
 
     /// The length of the plan's JSON in bytes.
     pub fn size(&self) -> usize {
-        self.text(self.shared.plan.whole).len()
+        self.shared.plan.whole.len()
     }
 
     /// Writes every known secret and every token in `text` as `(sensitive)`.
@@ -130,7 +131,7 @@ impl View {
     }
 
     fn text(&self, span: Span) -> &str {
-        span.in_text(&self.shared.plan.input)
+        self.shared.plan.input.get(span)
     }
 }
 

@@ -6,19 +6,44 @@ use super::{BadId, View};
 use crate::lexer::{Lexer, Token, unquote};
 use crate::model::{Action, Difference, Holder, Identity, ValuesId};
 use crate::path::{Path, Step};
-use crate::plan::{Span, Values};
+use crate::plan::Values;
 use crate::redact::{Hide, has_token, under_mask};
+use crate::text::Span;
 use crate::value::Value;
 use crate::{diff, identity};
+
+/// The attributes that a question needs.
+#[derive(Clone, Copy)]
+enum Wanted<'w> {
+    All,
+    Some(&'w dyn Fn(&str) -> bool),
+    One(&'w str),
+}
+
+impl Wanted<'_> {
+    fn parse(self, text: &str) -> Value<'_> {
+        match self {
+            Self::All => Value::parse(text),
+            Self::Some(wanted) => Value::parse_members(text, wanted),
+            Self::One(key) => Value::parse_member(text, key),
+        }
+    }
+
+    /// An `output` takes the marks of the `input` beside it.
+    fn of_mask(self) -> Self {
+        if matches!(self, Self::One("output")) { Self::All } else { self }
+    }
+}
 
 impl View {
     /// The JSON at a path; None where it is absent.
     pub fn read(&self, id: ValuesId, path: &[Step]) -> Result<Option<String>, BadId> {
-        let wanted = |key: &str| match path.first() {
-            Some(Step::Key(first)) => first == key || has_token(first),
-            _ => true,
+        // A hidden key is known only once all are redacted.
+        let wanted = match path.first() {
+            Some(Step::Key(first)) if !has_token(first) => Wanted::One(first),
+            _ => Wanted::All,
         };
-        Ok(self.load(self.values(id)?, None, &wanted).at(path).map(Value::to_json))
+        Ok(self.load(self.values(id)?, None, wanted).at(path).map(Value::to_json))
     }
 
     /// Where two sets of values differ, ordered by path.
@@ -28,14 +53,14 @@ impl View {
         if all_known && self.part(before, before.text) == self.part(after, after.text) {
             return Ok(Vec::new());
         }
-        Ok(diff::diff(&self.load(before, Some(after), &|_| true), &self.load(after, Some(before), &|_| true)))
+        Ok(diff::diff(&self.load(before, Some(after), Wanted::All), &self.load(after, Some(before), Wanted::All)))
     }
 
     /// The id, link and name among a set of values.
     pub fn identify(&self, id: ValuesId) -> Result<Identity, BadId> {
         let values = self.values(id)?;
         let wanted = |key: &str| identity::is_wanted(&values.resource_type, key);
-        Ok(identity::identify(&values.resource_type, &self.load(values, None, &wanted)))
+        Ok(identity::identify(&values.resource_type, &self.load(values, None, Wanted::Some(&wanted))))
     }
 
     /// Where managed objects hold any of `texts` as a whole value before their change.
@@ -53,7 +78,7 @@ impl View {
             if wants_tokens
                 || tokens.any(|token| matches!(token, Token::Quoted(text) if wanted.contains_key(&*unquote(text))))
             {
-                each_text(&self.load(values, None, &|_| true), &mut Vec::new(), &mut |path, text| {
+                each_text(&self.load(values, None, Wanted::All), &mut Vec::new(), &mut |path, text| {
                     let asked = wanted.get(text).into_iter().flatten();
                     holders.extend(asked.map(|&text| Holder { text, change, path: path.clone() }));
                 });
@@ -88,21 +113,16 @@ impl View {
     }
 
     /// Parses and redacts the wanted attributes. The masks of `other` apply too, so that equal values stay equal.
-    fn load(&self, values: &Values, other: Option<&Values>, wanted: &dyn Fn(&str) -> bool) -> Value<'_> {
-        let mut value = Value::parse_members(self.part(values, values.text), wanted);
-        value.mark_unknown(Value::parse_members(self.part(values, values.unknown), wanted));
+    fn load(&self, values: &Values, other: Option<&Values>, wanted: Wanted<'_>) -> Value<'_> {
+        let mut value = wanted.parse(self.part(values, values.text));
+        value.mark_unknown(wanted.parse(self.part(values, values.unknown)));
         if !self.revealed {
             let owners = std::iter::once(values).chain(other);
             let mut masks: Vec<&str> =
                 owners.flat_map(|owner| owner.masks.map(|mask| self.part(owner, mask))).collect();
             masks.dedup();
             for mask in masks.into_iter().filter(|mask| !mask.is_empty()) {
-                under_mask(
-                    "",
-                    &mut value,
-                    &Value::parse_members(mask, &|key| wanted(key) || key == "input"),
-                    &mut Hide,
-                );
+                under_mask("", &mut value, &wanted.of_mask().parse(mask), &mut Hide);
             }
             self.shared.secrets.hide_unmarked("", &mut value);
         }
