@@ -13,7 +13,7 @@ fn main() -> wasmtime::Result<()> {
     let out = PathBuf::from(env::var_os("OUT_DIR").context("cargo set no OUT_DIR")?);
     println!("cargo::rustc-env=PLANVET_TARGET={target}");
 
-    let engine = config::engine_for(&target)?;
+    let engine = wasmtime::Engine::new(&config::for_target(&target)?)?;
     for name in ["builtin", "rego"] {
         let source = format!("components/{name}.wasm");
         println!("cargo::rerun-if-changed={source}");

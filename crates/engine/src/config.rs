@@ -1,12 +1,12 @@
 //! The one wasmtime configuration. `build.rs` includes this file, so that what it precompiles always loads.
 
-use wasmtime::{Config, Engine, WasmBacktraceDetails};
+use wasmtime::{Config, WasmBacktraceDetails};
 
 /// Guests run on the caller's stack: 2 MiB in a Rust thread, but 1 MiB in the main thread on Windows.
 const GUEST_STACK_BYTES: usize = if cfg!(windows) { 512 << 10 } else { 1 << 20 };
 
-/// An engine for this target triple.
-pub(crate) fn engine_for(target: &str) -> wasmtime::Result<Engine> {
+/// The settings for this target triple.
+pub(crate) fn for_target(target: &str) -> wasmtime::Result<Config> {
     let mut config = Config::new();
     // Without a named target, the builder's CPU features would be baked into the binary.
     config.target(target)?;
@@ -21,5 +21,5 @@ pub(crate) fn engine_for(target: &str) -> wasmtime::Result<Engine> {
     if !target.contains("windows") {
         config.native_unwind_info(false);
     }
-    Engine::new(&config)
+    Ok(config)
 }

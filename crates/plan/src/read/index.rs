@@ -16,6 +16,12 @@ use crate::redact::{Found, Origins, in_document, mask_of, under_mask};
 use crate::text::{Repeat, Span};
 use crate::value::Value;
 
+/// Below this, cutting repeats out costs more time than the memory is worth.
+pub const LARGE_INPUT: usize = 32 << 20;
+
+/// A plan, and the parts of its input that can be cut out.
+pub type Indexed = (Plan, Vec<Repeat>);
+
 #[derive(Default)]
 struct Indexer<'a> {
     input: &'a str,
@@ -38,7 +44,7 @@ pub fn index<'a>(
     whole: &str,
     document: Document<'a>,
     format_version: String,
-) -> Result<(Plan, Vec<Repeat>), PlanError> {
+) -> Result<Indexed, PlanError> {
     let mut indexer = Indexer { input, ..Indexer::default() };
     let lists_changes = document.resource_changes.is_some();
     let changes = indexer.changes(document.resource_changes)?;
@@ -118,7 +124,8 @@ impl<'a> Indexer<'a> {
         let mut span = self.span(values);
         if values.len() >= WORTH_CUTTING {
             let original = *self.distinct.entry(values).or_insert(span);
-            self.repeats.extend((original != span).then_some(Repeat { copy: span, original }));
+            let saves_memory = original != span && self.input.len() >= LARGE_INPUT;
+            self.repeats.extend(saves_memory.then_some(Repeat { copy: span, original }));
             span = original;
         }
         for mask in masks.iter().filter(|mask| mask.contains("true")) {

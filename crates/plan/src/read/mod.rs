@@ -9,5 +9,7 @@ mod shown_state;
 mod stream;
 
 pub use error::PlanError;
+#[cfg(test)]
+pub(crate) use index::LARGE_INPUT;
 pub(crate) use index::collect_masked;
 pub(crate) use scan::scan;

@@ -4,11 +4,11 @@ use std::sync::Arc;
 use std::thread;
 
 use super::error::PlanError;
-use super::index::index;
+use super::index::{Indexed, index};
 use super::scan::scan;
 use super::schema::{Document, text};
 use crate::plan::Plan;
-use crate::text::{Repeat, Text};
+use crate::text::Text;
 
 const WORTH_A_THREAD: usize = 1 << 20;
 
@@ -73,7 +73,7 @@ fn trace_of_a_plan(line: &str, after_a_plan: bool) -> Option<PlanError> {
 }
 
 /// Reads the document at the start of `rest`. Also gives its length, where it is valid JSON.
-fn read_document<'a>(input: &'a str, rest: &'a str) -> (Result<(Plan, Vec<Repeat>), PlanError>, Option<usize>) {
+fn read_document<'a>(input: &'a str, rest: &'a str) -> (Result<Indexed, PlanError>, Option<usize>) {
     let parse = || {
         let mut documents = serde_json::Deserializer::from_str(rest).into_iter::<Document<'_>>();
         (documents.next(), documents.byte_offset())
