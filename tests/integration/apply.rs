@@ -104,7 +104,8 @@ fn failed_and_unsaved_plans(lab: Lab) {
     lab.write("stack/plan.json", lab.run(&["-chdir=stack", "show", "-json", "kept"]).stdout);
     lab.planvet(&["apply", "stack/plan.json"]).exits(2).says("saved plan");
     assert!(!lab.path("stack/terraform.tfstate").exists());
-    lab.planvet(&["apply", "stack/kept"]).exits(0);
+    let applied = lab.planvet(&["apply", "stack/kept", "--output", "json=report.json"]).exits(0);
+    assert_eq!([applied.stdout, lab.read("report.json")].map(|text| text.matches("empty-state").count()), [1, 1]);
     assert!(lab.read("stack/.planvet/history.jsonl").contains("terraform_data.one"));
 }
 

@@ -71,7 +71,7 @@ fn the_nearest_file_applies_and_overrides_follow_paths() {
         scratch.copy(&repository("tests/corpus/lab-scale-to-zero"), stack);
     }
     scratch.write("envs/lax/planvet.toml", "");
-    for pattern in ["envs/prod", "envs/prod/**", "**/prod/*", "./envs/prod/eu/plan.json"] {
+    for pattern in ["envs/prod", "envs/prod/**", "/envs/prod", "**/prod/*", "./envs/prod/eu/plan.json"] {
         scratch.write(
             "planvet.toml",
             format!("[[overrides]]\npaths = ['{pattern}', 'envs/lax']\nrules.scale-to-zero = 'error'"),
@@ -97,6 +97,35 @@ fn the_nearest_file_applies_and_overrides_follow_paths() {
 }
 
 #[test]
+fn an_override_for_a_missing_folder_gets_a_notice() {
+    let scratch = Scratch::of_case("lab-count-append");
+    scratch.write("envs/prod/main.tf", "");
+    let paths = "['envs/prod/**', 'envs/*/eu', 'envs/prod/later.json', '.',\n'envs/prdo/**']";
+    scratch.write("planvet.toml", format!("[[overrides]]\npaths = {paths}\nfail_on = 'error'"));
+    let report = scratch.check(&["plan.json"]).exits(0).json();
+    let expected = "planvet.toml:3: the override path envs/prdo/** names a folder that does not exist";
+    assert_eq!(report["notices"], serde_json::json!([expected]));
+}
+
+#[test]
+fn a_misspelt_protected_address_shows_in_the_log() {
+    let scratch = Scratch::of_case("lab-count-append");
+    scratch.write("planvet.toml", "[rules.protected-resource.settings]\naddresses = ['*', 'module.ledgre']");
+    let run = scratch.planvet(&["check", "plan.json", "--verbose"]).exits(0);
+    assert!(!run.says("module.ledgre protects nothing in this plan").text().contains("* protects nothing"));
+}
+
+#[test]
+fn rules_that_run_only_after_an_apply_do_not_pass_a_plan() {
+    let scratch = Scratch::of_case("lab-count-append");
+    let rules = scratch.planvet(&["rules", "--format", "json"]).exits(0).json();
+    let ids = rules["rules"].as_array().unwrap().iter().map(|rule| rule["id"].as_str().unwrap());
+    let off: String = ids.filter(|id| *id != "update-not-applied").map(|id| format!("{id} = 'off'\n")).collect();
+    scratch.write("planvet.toml", format!("[rules]\n{off}"));
+    scratch.check(&["plan.json"]).exits(2).says("run after an apply");
+}
+
+#[test]
 fn a_pinned_policy_runs_only_with_its_digest() {
     use sha2::Digest;
     let scratch = Scratch::of_case("lab-count-append");
@@ -105,6 +134,10 @@ fn a_pinned_policy_runs_only_with_its_digest() {
     let digest = format!("{:x}", sha2::Sha256::digest(rego));
     scratch.write("planvet.toml", format!("[[policies]]\npath = 'policy/*.rego'\nsha256 = '{digest}'"));
     scratch.check(&["plan.json"]).exits(1);
+    let pinned = scratch.read("planvet.toml");
+    scratch.write("planvet.toml", format!("{pinned}\n[[policies]]\npath = 'policy'\nsha256 = '00'"));
+    scratch.check(&["plan.json"]).exits(2).says("pinned to 00");
+    scratch.write("planvet.toml", pinned);
     scratch.write("policy/no.rego", "package main\ndeny contains \"no\" if false");
     scratch.check(&["plan.json"]).exits(2).says(&digest);
 }

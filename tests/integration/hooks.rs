@@ -93,6 +93,7 @@ fn files_map_to_the_roots_that_use_them() {
         ("modules/unused/main.tf", ""),
         ("modules/live/main.tf", "terraform {\n  backend \"local\" {}\n}\n"),
         ("shared/versions.tf", ""),
+        ("envs/dev/boot.tf", r#"locals { boot = templatefile("../../templates/init.tftpl", {}) }"#),
     ] {
         team.files.write(name, text);
     }
@@ -103,6 +104,7 @@ fn files_map_to_the_roots_that_use_them() {
         ("./lib/app/templates/boot.tftpl", "envs/prod"),
         ("envs/dev/terraform.tfvars envs/dev/deleted.tf", "envs/dev"),
         ("shared/versions.tf", "envs/dev"),
+        ("templates/init.tftpl", "envs/dev"),
         ("modules/live/main.tf modules/unused/main.tf gone/main.tf", "modules/live"),
     ] {
         let run = team.sh(&format!("planvet changed --list {words}")).exits(0);
@@ -112,6 +114,9 @@ fn files_map_to_the_roots_that_use_them() {
     team.sh("planvet changed envs/prod/main.tf --root 'env/*'").exits(2).says("--root matches no module");
     team.sh("planvet changed ../elsewhere.tf").exits(2).says("not a file below the working folder");
     team.sh(r#"cd "$OUTSIDE"; planvet changed main.tf"#).exits(2).says("git repository");
+
+    team.files.write("envs/prod/main.tf", r#"module "app" { source = "../../lib/app""#);
+    assert!(team.sh("planvet changed --list modules/queue/main.tf").stdout.contains("envs/prod"));
 }
 
 #[test]
@@ -122,6 +127,7 @@ fn a_named_variable_file_is_planned_or_refused() {
     let team = Team::with_stack();
     team.files.write("infra/prod.tfvars", REORDERED);
     team.sh("planvet changed infra/prod.tfvars").exits(1).says("index-shift");
+    team.sh("planvet changed infra/main.tf").exits(0).says("infra/prod.tfvars was not used");
     team.files.write("infra/staging.tfvars", APPLIED);
     team.sh("planvet changed infra/prod.tfvars").exits(2).says("cannot tell which plan reads infra/prod.tfvars");
     team.sh("planvet changed --root=infra --plan-arg=-var-file=prod.tfvars infra/prod.tfvars")

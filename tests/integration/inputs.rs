@@ -137,7 +137,7 @@ fn folders_and_globs_find_plans_and_fail_without_any() {
         assert_eq!([&run.json()["plans"][0]["label"], &run.json()["plans"][1]["label"]], ["live/app", "live/net"]);
         assert_eq!(run.found("list-reorder-replace")[0]["location"]["file"], "live/net/main.tf");
     }
-    scratch.check(&["live", "--state", "live/app/plan.json"]).exits(2);
+    scratch.check(&["live", "--stack", "one"]).exits(2).says("several plans");
 
     scratch.write("live/db/tfplan.json", "");
     assert_eq!(scratch.check(&["live"]).exits(2).says("empty").found("list-reorder-replace").len(), 1);
@@ -165,6 +165,12 @@ fn a_good_plan_hides_no_broken_neighbour() {
         scratch.write(name, content);
         assert_eq!(scratch.check(&["."]).code, code, "{name}");
     }
+
+    let scratch = Scratch::new();
+    scratch.write("plan.json", &good);
+    scratch.write("prod.tfplan", blocking.read("plan.json"));
+    scratch.write("prod.json", r#"{"region": "x"}"#);
+    scratch.check(&["."]).exits(1);
 
     let scratch = Scratch::new();
     scratch.write("tfplan.json", &good);
@@ -205,6 +211,9 @@ fn a_plan_elsewhere_finds_its_sources() {
         let findings = scratch.check(&["out", "--source", source]).found("list-reorder-replace");
         assert_eq!(findings[0]["location"]["file"], "live/net/main.tf");
     }
+    ["live/terragrunt.hcl", "live/net/terragrunt.hcl"].iter().for_each(|file| scratch.write(file, ""));
+    let findings = scratch.check(&["out", "--source", "live"]).found("list-reorder-replace");
+    assert_eq!(findings[0]["location"]["file"], "live/net/main.tf");
     scratch.check(&["out", "--source", "absent"]).exits(2).says("not a folder");
 }
 
@@ -213,6 +222,9 @@ fn a_run_that_checks_nothing_fails() {
     let scratch = Scratch::of_case("lab-count-append");
     scratch.check(&["plan.json"]).exits(0);
     scratch.check(&["plan.json", "--no-builtin"]).exits(2).says("no policy");
+    scratch.write("policy/broken.WASM", "junk");
+    scratch.write("policy/fine.rego", "package main\ndeny contains \"no\" if false");
+    scratch.check(&["plan.json", "--policy", "policy"]).exits(2).says("broken.WASM");
     scratch.check(&["plan.json", "--policy", "policy/*.wasm"]).exits(2).says("nothing matches");
     scratch.check(&["plan.json", "--history", "absent.jsonl"]).exits(2).says("absent.jsonl");
     scratch.check(&["plan.json", "--namespace", "main"]).exits(2).says("no Rego policy");
@@ -263,6 +275,34 @@ fn a_report_that_cannot_be_written_is_no_pass() {
         .check(&["plan.json", "--fail-on", "never", "--output", "sarif=main.tf/out.sarif"])
         .exits(2)
         .says("cannot write");
+}
+
+#[test]
+fn a_report_file_tells_of_another_that_could_not_be_written() {
+    let scratch = Scratch::of_case("lab-count-append");
+    scratch.check(&["plan.json", "--output", "json=report.json", "--output", "sarif=main.tf/out.sarif"]).exits(2);
+    assert!(scratch.read("report.json").contains("not-checked"));
+}
+
+#[test]
+fn no_verb_writes_a_report_over_what_it_reads() {
+    let scratch = Scratch::new();
+    scratch.write("kept", "precious");
+    for line in ["record plan.json --state kept", "apply kept", "check plan.json --history kept", "changed kept"] {
+        let words: Vec<_> = line.split(' ').chain(["--output", "json=./kept"]).collect();
+        scratch.planvet(&words).exits(2).says("would overwrite kept");
+    }
+    scratch.planvet(&["plan", "--output", "json=kept", "--", "-out=kept"]).exits(2).says("would overwrite kept");
+    assert_eq!(scratch.read("kept"), "precious");
+}
+
+#[test]
+fn a_usage_error_exits_0_only_where_atlantis_reads_the_verdict() {
+    let scratch = Scratch::new();
+    scratch.planvet(&["check", "--format", "atlantis", "--typo"]).exits(0).says("FAIL");
+    for verb in ["apply", "waive"] {
+        scratch.planvet(&[verb, "tfplan", "--format", "atlantis", "--typo"]).exits(2);
+    }
 }
 
 /// These files have licences of their own, so they are read where they lie.

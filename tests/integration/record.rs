@@ -29,6 +29,17 @@ fn what_cannot_have_been_applied_is_not_recorded() {
 }
 
 #[test]
+fn a_plan_without_sources_does_not_pass_by_missing_its_history() {
+    let case = Scratch::of_case("lab-state-lost-history");
+    case.planvet(&["record", "created.json", "--stack", "infra"]).exits(0);
+    let elsewhere = Scratch::new();
+    elsewhere.write(".git/HEAD", "");
+    elsewhere.write("plan.json", case.read("plan.json"));
+    let history = case.path(HISTORY);
+    elsewhere.check(&["plan.json", "--history", history.to_str().unwrap()]).exits(2).says("--stack with one of: infra");
+}
+
+#[test]
 fn concurrent_writers_lose_no_entry() {
     let case = Scratch::of_case("lab-state-lost-history");
     std::thread::scope(|scope| {

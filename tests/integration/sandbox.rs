@@ -137,7 +137,7 @@ fn a_policy_may_report_a_hundred_thousand_findings() {
     let scratch = Scratch::of_case("aws-first-apply");
     scratch.write("planvet.toml", format!("[limits]\n{ROOMY}\n"));
     scratch.write("guest.wasm", Guest::checking(check).build());
-    scratch.check(&["plan.json", "--policy", "guest.wasm", "--verbose"]).exits(1).says("100000 findings");
+    scratch.check(&["plan.json", "--policy", "guest.wasm", "--verbose"]).exits(1).says("100000 found");
 }
 
 #[test]

@@ -23,7 +23,7 @@ pub fn expand(base: &Path, pattern: &Path) -> Result<Vec<PathBuf>, Failure> {
 }
 
 /// The files below `folder`, in order, without those in hidden folders and build output.
-pub fn below(folder: &Path) -> Result<Vec<PathBuf>, Failure> {
+pub fn files_below(folder: &Path) -> Result<Vec<PathBuf>, Failure> {
     let is_searched = |entry: &walkdir::DirEntry| {
         let name = entry.file_name().to_string_lossy();
         let is_build_output = || name == "node_modules" || entry.path().join("CACHEDIR.TAG").exists();

@@ -4,6 +4,7 @@ mod check;
 mod commands;
 mod config;
 mod failure;
+mod files;
 mod made_plan;
 mod moved;
 mod output;

@@ -63,14 +63,13 @@ fn present(folder: &Path) -> io::Result<BTreeSet<Move>> {
     for entry in fs::read_dir(folder)? {
         let path = entry?.path();
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let stem = name.strip_suffix(".json").unwrap_or(&name);
-        if name.starts_with('.') || !(stem.ends_with(".tf") || stem.ends_with(".tofu")) || !path.is_file() {
+        if !planvet_report::is_configuration_file(&name) || !path.is_file() {
             continue;
         }
         sources += 1;
         let text = String::from_utf8_lossy(&fs::read(&path)?).trim_start_matches('\u{feff}').to_owned();
         if text.contains("moved") {
-            let found = if stem == name { in_hcl(&text) } else { in_json(&text) };
+            let found = if name.ends_with(".json") { in_json(&text) } else { in_hcl(&text) };
             moves.extend(found.ok_or_else(|| io::Error::other(format!("{name} does not parse")))?);
         }
     }

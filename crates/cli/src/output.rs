@@ -9,6 +9,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use planvet_report::{Format, Report, Style, Verdict, render, step_summary, terminal_safe};
 
 use crate::failure::{Failure, cannot, failure};
+use crate::project;
 
 /// Where the report goes, and in what form.
 #[derive(Clone, Debug, clap::Args)]
@@ -30,13 +31,39 @@ fn parse_output(text: &str) -> Result<(Format, PathBuf), String> {
 }
 
 impl ReportOptions {
+    /// Fails if a report would overwrite one of `inputs`.
+    pub fn spare<'a>(&self, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<(), Failure> {
+        let outputs: Vec<_> = self.output.iter().map(|(_, file)| project::resolve(file)).collect();
+        let mut inputs = inputs.into_iter().filter(|_| !outputs.is_empty());
+        inputs.find(|input| outputs.contains(&project::resolve(input))).map_or(Ok(()), |input| {
+            Err(failure(format!("--output would overwrite {}, which planvet reads", input.display())))
+        })
+    }
+
+    /// The same options without the files.
+    pub fn on_screen(&self) -> Self {
+        Self { format: self.format, output: Vec::new() }
+    }
+
+    /// Writes the `--output` files. A failure joins the report, also in the files that can be written.
+    pub fn write_files(&self, report: &mut Report) {
+        let plain = Style { color: false, width: PLAIN_WIDTH };
+        let write_all = |report: &Report| -> Vec<_> {
+            self.output
+                .iter()
+                .filter_map(|(format, path)| write_file(path, &render(*format, report, &plain)).err())
+                .collect()
+        };
+        let errors = write_all(report);
+        if !errors.is_empty() {
+            report.errors.extend(errors);
+            write_all(report);
+        }
+    }
+
     /// Writes every report, and gives the verdict to exit with.
     pub fn publish(&self, mut report: Report) -> Result<Verdict, Failure> {
-        let plain = Style { color: false, width: PLAIN_WIDTH };
-        for (format, path) in &self.output {
-            let written = write_file(path, &render(*format, &report, &plain));
-            report.errors.extend(written.err());
-        }
+        self.write_files(&mut report);
         if let Some(path) =
             std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| self.format == Format::Github && !path.is_empty())
         {

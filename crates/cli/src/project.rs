@@ -3,6 +3,10 @@
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
+use planvet_report::is_configuration_file;
+
+const TERRAGRUNT_UNIT: &str = "terragrunt.hcl";
+
 /// The absolute path, with links resolved as far as it exists.
 pub fn resolve(path: &Path) -> PathBuf {
     let path = Path::new(".").join(path);
@@ -29,12 +33,14 @@ pub fn relative(path: &Path, root: &Path) -> String {
     }
 }
 
+/// An absolute path as people are told it: from the working folder where it lies inside.
+pub fn for_people(path: &Path) -> String {
+    relative(path, &resolve(Path::new(".")))
+}
+
 /// Whether `folder` holds a module or a Terragrunt unit.
 pub fn has_sources(folder: &Path) -> bool {
-    let is_source = |name: &str| {
-        name == "terragrunt.hcl"
-            || [".tf", ".tf.json", ".tofu", ".tofu.json"].iter().any(|ending| name.ends_with(ending))
-    };
+    let is_source = |name: &str| name == TERRAGRUNT_UNIT || is_configuration_file(name);
     fs::read_dir(folder).into_iter().flatten().flatten().any(|entry| is_source(&entry.file_name().to_string_lossy()))
 }
 
@@ -48,11 +54,12 @@ pub fn source_folder(plan: Option<&Path>, given: Option<&Path>) -> PathBuf {
     if given.is_none() && has_sources(&beside) {
         return beside;
     }
-    if given.is_some() && has_sources(&base) {
-        return base;
-    }
     let names: Vec<_> = beside.components().filter(|part| matches!(part, Component::Normal(_))).collect();
     let mut mirrored = (0..names.len()).map(|skipped| base.join(names[skipped..].iter().collect::<PathBuf>()));
+    if given.is_some() && has_sources(&base) {
+        // The top of a tree of units often has a configuration of its own.
+        return mirrored.find(|unit| unit.join(TERRAGRUNT_UNIT).exists()).unwrap_or_else(|| base.clone());
+    }
     mirrored
         .find(|unit| has_sources(unit))
         .unwrap_or_else(|| if given.is_some() || has_sources(&base) { base } else { beside })

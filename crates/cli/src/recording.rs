@@ -41,7 +41,7 @@ pub fn record(checker: &Checker, subject: &Subject, ending: Ending) -> Report {
             plan.notices.push("without --state, nothing shows whether the plan took effect".into());
         }
     }
-    let name = project::relative(path, &project::resolve(Path::new(".")));
+    let name = project::for_people(path);
     match recorded {
         Ok(Recorded::Written) if ending == Ending::Partial => {
             output::note(&format!("Recorded what was done in {name}."))

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value, json};
 
-use crate::check::{files_below, read_found_file};
 use crate::failure::{Failure, cannot, failure};
+use crate::files::{files_below, read_found_file};
 
 /// The options that conftest has for its policies.
 #[derive(Clone, Debug, Default, clap::Args)]

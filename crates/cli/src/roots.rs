@@ -7,6 +7,8 @@ use glob::{MatchOptions, Pattern};
 use planvet_report::{ModuleFacts, is_configuration_file};
 use rayon::prelude::*;
 
+use crate::files::read_found_file;
+
 /// The modules below the working folder, by their paths from it. The working folder itself is the empty path.
 pub struct Modules {
     /// The folders that call each module.
@@ -45,7 +47,12 @@ impl Modules {
             let is_library = !callers[*folder].is_empty() || folder.iter().any(|part| part == "modules");
             facts.has_backend || has_state || !is_library
         };
-        let roots = facts.iter().filter(is_root).map(|(folder, _)| folder.to_path_buf()).collect();
+        let roots: BTreeSet<_> = facts.iter().filter(is_root).map(|(folder, _)| folder.to_path_buf()).collect();
+        // A module that does not parse may call any other.
+        for (folder, _) in facts.iter().filter(|(_, facts)| facts.is_partial) {
+            let libraries = callers.iter_mut().filter(|(module, _)| !roots.contains(*module));
+            libraries.for_each(|(_, callers)| callers.push(folder.to_path_buf()));
+        }
         Self { callers, roots }
     }
 
@@ -70,6 +77,16 @@ impl Modules {
         }
         seen.into_iter().filter(|module| self.roots.contains(*module)).map(Path::to_owned).collect()
     }
+}
+
+/// The folders of the sources that mention a file by name, as they do a template that lies elsewhere.
+pub fn mentioning<'a>(file: &Path, files: &'a [PathBuf]) -> Vec<&'a Path> {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    let mentions = |source: &&PathBuf| {
+        is_module_source(source)
+            && read_found_file(source).is_ok_and(|text| String::from_utf8_lossy(&text).contains(&*name))
+    };
+    files.iter().filter(mentions).filter_map(|source| source.parent()).collect()
 }
 
 /// Whether `file` is a `.tf` file or the like, and no copy that `init` made.

@@ -6,7 +6,7 @@ use planvet_plan::Action;
 use planvet_plan::finding::{Finding, Level, Rule};
 
 /// One run over any number of plans.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Report {
     /// The plans that could be read, in the order given.
     pub plans: Vec<PlanReport>,
@@ -19,7 +19,7 @@ pub struct Report {
 }
 
 /// The findings on one plan.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct PlanReport {
     /// The plan's path as given, or `-` for standard input.
     pub path: String,
@@ -48,7 +48,7 @@ pub struct PlanReport {
 }
 
 /// A finding with all that planvet adds to it.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Entry {
     /// What the policy reported.
     pub finding: Finding,

@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 use std::fmt;
+use std::num::IntErrorKind;
 
 /// Beyond this many zeros, a number keeps its exponent.
 const MAX_PADDING: i64 = 400;
@@ -25,7 +26,7 @@ impl Number {
         }
         let joined = format!("{whole}{fraction}");
         let significant = joined.trim_start_matches('0');
-        let point = significant.len() as i64 - fraction.len() as i64 + i64::from(exponent.parse::<i32>().ok()?);
+        let point = significant.len() as i64 - fraction.len() as i64 + bounded(exponent)?;
         let digits = significant.trim_end_matches('0');
         let shift = point - digits.len() as i64;
         Some(Self(match point {
@@ -55,6 +56,16 @@ impl Number {
         let zeros = digits.clone().take_while(|&byte| byte == b'0').count();
         let point = mantissa.find('.').unwrap_or(mantissa.len()) as i64 - zeros as i64 + shift.parse().unwrap_or(0);
         (if mantissa == "0" { i64::MIN } else { point }, digits.skip(zeros))
+    }
+}
+
+/// An exponent, cut down to what sums cannot overflow.
+fn bounded(exponent: &str) -> Option<i64> {
+    const FURTHEST: i64 = 1 << 60;
+    match exponent.parse::<i64>() {
+        Ok(exponent) => Some(exponent.clamp(-FURTHEST, FURTHEST)),
+        Err(error) if *error.kind() == IntErrorKind::PosOverflow => Some(FURTHEST),
+        Err(error) => (*error.kind() == IntErrorKind::NegOverflow).then_some(-FURTHEST),
     }
 }
 

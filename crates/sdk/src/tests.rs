@@ -18,7 +18,7 @@ fn numbers_are_exact() {
         ["-1e999", "-10", "-9.5", "0", "1e-999", "0.02", "0.1", "9007199254740992", "9007199254740993", "1e999"];
     assert!(rising.windows(2).all(|pair| number(pair[0]) < number(pair[1])));
     assert_eq!(number("12.50").to_string(), "12.5");
-    for bad in ["", "-", "01", "1.", ".5", "1e", "1e99999999999", "+1"] {
+    for bad in ["", "-", "01", "1.", ".5", "1e", "+1"] {
         assert_eq!(Number::parse(bad), None, "{bad}");
     }
 }
@@ -136,4 +136,10 @@ fn a_plan_file_is_read_and_a_missing_one_is_named() {
         test.settings(r#"{"show": {"paths": ["instance_types[0]"]}}"#).only("show").check(&policy()).unwrap();
     assert_eq!(findings[0].message, "\"m5.large\"");
     assert!(Test::from_file("missing.json").err().unwrap().starts_with("missing.json: "));
+}
+
+#[test]
+fn an_exponent_of_any_size_is_read() {
+    assert!(number("1e99999999999999999999") > number("1e99999999999"));
+    assert!(number("1e-99999999999999999999") < number("0.1"));
 }

@@ -3,17 +3,17 @@
 use planvet_sdk::Difference;
 use planvet_sdk::prelude::*;
 
-use crate::catalogue::{Catalogue, Kind};
+use crate::catalogue::{Catalogue, Kind, TeamRows};
 use crate::compare::{agrees, is_cosmetic};
-use crate::rules::deferred_update::DeferredUpdate;
 
 pub struct Promises {
     deferred: Catalogue,
 }
 
 impl Promises {
-    pub fn new(cx: &Context<impl Rule>) -> Self {
-        Self { deferred: Catalogue::load(Kind::DeferredUpdate, &cx.settings_of::<DeferredUpdate>().rows) }
+    /// `deferred` are the settings of `deferred-update`.
+    pub fn new(deferred: &TeamRows) -> Self {
+        Self { deferred: Catalogue::load(Kind::DeferredUpdate, &deferred.rows) }
     }
 
     /// The differences that are known, more than cosmetic, and not put off until a maintenance window.

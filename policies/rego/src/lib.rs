@@ -1,7 +1,7 @@
 //! The Rego interpreter as a policy: runs conftest's `deny`, `violation` and `warn` rules.
 //!
 //! Its rules are whatever the `.rego` files hold, so it sits on the WIT and not on the SDK.
-//! The files arrive in the settings; see [`program::Settings`].
+//! The files arrive in the settings; see [`sources::Settings`].
 
 mod address;
 mod builtins;
@@ -11,6 +11,7 @@ mod program;
 mod results;
 mod rules;
 mod sections;
+mod sources;
 mod syntax;
 
 use std::cell::LazyCell;

@@ -16,7 +16,7 @@ use regorus::unstable::{ArithOp, AssignOp, BinOp, BoolOp, Expr, Literal, Literal
 use serde_json::json;
 
 use crate::builtins::{self, guards};
-use crate::program::Parsed;
+use crate::sources::Parsed;
 use crate::syntax;
 
 pub fn lower(file: &Parsed<'_>) -> String {

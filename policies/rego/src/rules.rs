@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Result, bail};
 use regorus::unstable::{self as ast, Expr, RuleHead};
 
-use crate::program::{Parsed, Settings};
+use crate::sources::{Parsed, Settings};
 use crate::syntax;
 
 /// All the definitions of one name, such as `deny_public`, in one package.

@@ -6,8 +6,10 @@ use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::files;
+use planvet_evidence::SavedPlan;
+
 use crate::failure::{Failure, advise, cannot};
+use crate::files::{expand, files_below, read_found_file};
 use crate::project;
 
 const MAKE_A_PLAN: &str = "run `terraform plan -out=tfplan`, then `terraform show -json tfplan | planvet check`";
@@ -69,7 +71,7 @@ fn plans_named(argument: &Path) -> Result<Vec<PathBuf>, Failure> {
         return Ok(vec![argument.to_owned()]);
     }
     let mut plans = Vec::new();
-    for path in files::expand(Path::new(""), argument)? {
+    for path in expand(Path::new(""), argument)? {
         plans.extend(if path.is_dir() { plans_below(&path)? } else { vec![path] });
     }
     if plans.is_empty() {
@@ -83,7 +85,7 @@ fn plans_named(argument: &Path) -> Result<Vec<PathBuf>, Failure> {
 /// A saved plan counts unless its JSON lies beside it.
 fn plans_below(folder: &Path) -> Result<Vec<PathBuf>, Failure> {
     let (mut plans, mut saved) = (Vec::new(), Vec::new());
-    for path in files::below(folder)? {
+    for path in files_below(folder)? {
         let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
         let ends_with = |endings: &[&str]| endings.iter().any(|ending| name.ends_with(ending));
         let named_plan = name.replace("planvet", "").contains("plan");
@@ -95,19 +97,20 @@ fn plans_below(folder: &Path) -> Result<Vec<PathBuf>, Failure> {
             saved.push(path);
         }
     }
-    plans.extend(saved.into_iter().filter(|path| !has_fresh_json(path)));
+    let as_json: HashSet<_> = plans.iter().cloned().collect();
+    plans.extend(saved.into_iter().filter(|path| !has_fresh_json(path, &as_json)));
     plans.sort();
     Ok(plans)
 }
 
 /// JSON that is older than a saved plan is that of an earlier one.
-fn has_fresh_json(saved: &Path) -> bool {
+fn has_fresh_json(saved: &Path, plans: &HashSet<PathBuf>) -> bool {
     // A copy or a checkout writes the two in any order.
     const SLACK: Duration = Duration::from_secs(5);
     let written = |path: &Path| path.metadata().and_then(|metadata| metadata.modified()).ok();
     let usual_name = saved.ends_with("tfplan").then(|| saved.with_file_name("plan.json"));
-    let mut names = [saved.with_added_extension("json"), saved.with_extension("json")].into_iter().chain(usual_name);
-    names.any(|json| {
+    let names = [saved.with_added_extension("json"), saved.with_extension("json")].into_iter().chain(usual_name);
+    names.filter(|json| plans.contains(json)).any(|json| {
         written(&json)
             .zip(written(saved))
             .is_some_and(|(json, saved)| saved.duration_since(json).unwrap_or_default() < SLACK)
@@ -116,7 +119,7 @@ fn has_fresh_json(saved: &Path) -> bool {
 
 /// What is empty or cannot be read counts too: a failed `show -json` leaves such a file.
 fn looks_like_plan(path: &Path) -> bool {
-    let Some(text) = files::read_found_file(path).ok().and_then(|bytes| planvet_plan::decode(bytes).ok()) else {
+    let Some(text) = read_found_file(path).ok().and_then(|bytes| planvet_plan::decode(bytes).ok()) else {
         return true;
     };
     let has = |key: &str| text.contains(&format!("\"{key}\""));
@@ -128,7 +131,9 @@ fn looks_like_plan(path: &Path) -> bool {
 
 fn is_zip(path: &Path) -> bool {
     let mut start = [0; 2];
-    path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && &start == b"PK"
+    path.is_file()
+        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && SavedPlan::recognises(&start)
 }
 
 /// Where several files share a name, as Terragrunt's do, their folders tell them apart.

@@ -1,7 +1,6 @@
 //! The pipeline that every checking verb shares: inputs, evidence, policies, report.
 
 mod causes;
-mod files;
 mod inputs;
 mod options;
 mod policies;
@@ -16,7 +15,6 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 
-pub use files::{below as files_below, read_found_file};
 use indicatif::ProgressBar;
 pub use inputs::{Input, find_inputs};
 pub use options::{CheckOptions, EvidenceOptions, PolicyOptions};
@@ -145,6 +143,7 @@ impl Checker {
         }
         for setup in self.setups.lock().unwrap_or_else(PoisonError::into_inner).values().flatten() {
             report.notices.extend(setup.waivers.notices(&setup.config, report.errors.is_empty()));
+            report.notices.extend(setup.config.stray_overrides());
         }
         report
     }

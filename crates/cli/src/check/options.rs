@@ -24,6 +24,14 @@ pub struct CheckOptions {
     pub verbose: bool,
 }
 
+impl CheckOptions {
+    /// The files that the flags name.
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        let EvidenceOptions { state, inventory, history, .. } = &self.evidence;
+        [state, inventory, history, &self.policies.config].into_iter().flatten().chain(&self.policies.policy)
+    }
+}
+
 /// What is known beside the plan.
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Evidence")]

@@ -1,5 +1,6 @@
 //! Loads the policies that the command line and a configuration name.
 
+use std::cell::LazyCell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -9,10 +10,10 @@ use indicatif::ProgressBar;
 use planvet_host::{Host, Policy};
 use sha2::{Digest, Sha256};
 
-use super::files;
 use super::options::PolicyOptions;
 use crate::config::Config;
 use crate::failure::{Failure, advise, cannot, failure};
+use crate::files::{expand, files_below, read_found_file};
 use crate::project;
 use crate::rego::{self, is_rego};
 
@@ -33,7 +34,8 @@ pub enum Kind {
 
 struct PolicyFile {
     path: PathBuf,
-    pin: Option<String>,
+    /// Each entry that names the file may pin it.
+    pins: Vec<String>,
     on_command_line: bool,
 }
 
@@ -70,7 +72,7 @@ pub fn load(host: &Host, options: &PolicyOptions, config: &Config, errors: &mut 
         vec![host.builtin().map(|policy| Loaded { policy, kind: Kind::Builtin, revealed: false }).map_err(failure)];
     let (rego_files, components): (Vec<_>, Vec<_>) = files.iter().partition(|file| is_rego(&file.path));
     loaded.extend(components.into_iter().map(|file| {
-        let name = project::relative(&file.path, &project::resolve(Path::new(".")));
+        let name = project::for_people(&file.path);
         let policy = load_component(host, &name, &read_pinned(file)?)?;
         Ok(Loaded { policy, kind: Kind::Component, revealed: is_revealed(file) })
     }));
@@ -131,8 +133,8 @@ fn find_files(options: &PolicyOptions, config: &Config, errors: &mut Vec<Failure
                 for path in paths {
                     let at = *positions.entry(project::resolve(&path)).or_insert(files.len());
                     match files.get_mut(at) {
-                        Some(file) => file.pin = file.pin.take().or(pin.clone()),
-                        None => files.push(PolicyFile { path, pin: pin.clone(), on_command_line }),
+                        Some(file) => file.pins.extend(pin.clone()),
+                        None => files.push(PolicyFile { path, pins: Vec::from_iter(pin.clone()), on_command_line }),
                     }
                 }
             }
@@ -143,11 +145,13 @@ fn find_files(options: &PolicyOptions, config: &Config, errors: &mut Vec<Failure
 }
 
 fn policies_named(base: &Path, pattern: &Path) -> Result<Vec<PathBuf>, Failure> {
-    let is_policy = |path: &PathBuf| is_rego(path) || path.extension().is_some_and(|extension| extension == "wasm");
+    let is_policy = |path: &PathBuf| {
+        is_rego(path) || path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("wasm"))
+    };
     let mut paths = Vec::new();
-    for path in files::expand(base, pattern)? {
+    for path in expand(base, pattern)? {
         paths.extend(if path.is_dir() {
-            files::below(&path)?.into_iter().filter(is_policy).collect()
+            files_below(&path)?.into_iter().filter(is_policy).collect()
         } else {
             vec![path]
         });
@@ -160,12 +164,9 @@ fn policies_named(base: &Path, pattern: &Path) -> Result<Vec<PathBuf>, Failure> 
 }
 
 fn read_pinned(file: &PolicyFile) -> Result<Vec<u8>, Failure> {
-    let bytes = files::read_found_file(&file.path).map_err(cannot("load the policy", &file.path))?;
-    let Some(pin) = &file.pin else { return Ok(bytes) };
-    let actual = format!("{:x}", Sha256::digest(&bytes));
-    if pin.eq_ignore_ascii_case(&actual) {
-        return Ok(bytes);
-    }
-    let message = format!("the policy {} has sha256 {actual}, but is pinned to {pin}", file.path.display());
+    let bytes = read_found_file(&file.path).map_err(cannot("load the policy", &file.path))?;
+    let actual = LazyCell::new(|| format!("{:x}", Sha256::digest(&bytes)));
+    let Some(pin) = file.pins.iter().find(|pin| !pin.eq_ignore_ascii_case(&actual)) else { return Ok(bytes) };
+    let message = format!("the policy {} has sha256 {}, but is pinned to {pin}", file.path.display(), *actual);
     Err(advise(message, "if you trust the new file, put its sha256 in planvet.toml"))
 }

@@ -10,7 +10,7 @@ use super::options::CheckOptions;
 use super::policies::{Kind, Loaded};
 use super::setup::{RuleSet, Setup};
 use super::subject::Subject;
-use crate::failure::{Failure, failure};
+use crate::failure::{Failure, advise, failure};
 use crate::{output, project, waivers};
 
 /// The report on `subject`, and the failures of policies on it.
@@ -51,8 +51,16 @@ pub fn check(
         finding.level = set.choices.levels.get(&finding.rule).and_then(|level| level.level()).unwrap_or(finding.level);
     }
 
+    let rules = set.facts(setup, phase);
+    if phase == Phase::Planned && rules.ran.is_empty() && set.errors.is_empty() {
+        errors.push(advise(
+            format!("cannot check {}: the only rules that are on run after an apply", input.label),
+            "turn on a rule that checks plans",
+        ));
+    }
+
     let mut entries = causes::link(findings);
-    waivers::apply(&mut entries, view, setup, set, phase);
+    waivers::apply(&mut entries, view, &setup.waivers, &setup.config, &rules);
     locate(sources, &mut entries, &|text| view.mask(text));
 
     let managed = || view.changes().iter().filter(|change| change.instance.managed);
@@ -80,10 +88,7 @@ fn tell(loaded: &Loaded, plan: &str, outcome: &Outcome, view: &View) {
     let name = loaded.policy.name();
     outcome.logs.iter().for_each(|line| output::note(&format!("{name}: {}", view.mask(line))));
     let (count, mib) = (outcome.findings.len(), outcome.peak_memory as f64 / f64::from(1 << 20));
-    output::note(&format!(
-        "{name}: {count} findings on {plan} in {:.1?}, with {mib:.1} MiB of memory",
-        outcome.elapsed
-    ));
+    output::note(&format!("{name}: {count} found on {plan} in {:.1?}, with {mib:.1} MiB of memory", outcome.elapsed));
 }
 
 /// Redaction can disarm a `deny` that compares a secret, and the author did not write it with that in mind.

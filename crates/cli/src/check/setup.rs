@@ -4,14 +4,14 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use planvet_host::Host;
-use planvet_plan::finding::Rule;
+use planvet_plan::finding::{Phase, Rule};
 
 use super::options::PolicyOptions;
 use super::policies::{self, Kind, Loaded};
 use crate::config::schema::RuleLevel;
 use crate::config::{Choices, Config};
 use crate::failure::{Failure, advise, failure};
-use crate::waivers::Waivers;
+use crate::waivers::{RuleFacts, Waivers};
 
 /// All that plans under one configuration share.
 pub struct Setup {
@@ -37,9 +37,15 @@ impl RuleSet {
         self.choices.levels.get(&rule.id) != Some(&RuleLevel::Off)
     }
 
-    pub fn is_builtin(&self, setup: &Setup, id: &str) -> bool {
+    pub fn facts(&self, setup: &Setup, phase: Phase) -> RuleFacts<'_> {
+        let ids =
+            |wanted: &dyn Fn(&Rule) -> bool| self.all().filter(|rule| wanted(rule)).map(|rule| &*rule.id).collect();
         let of_builtin = self.rules.iter().filter(|(at, _)| matches!(setup.policies[*at].kind, Kind::Builtin));
-        of_builtin.flat_map(|(_, rules)| rules).any(|rule| rule.id == id)
+        RuleFacts {
+            ran: ids(&|rule| rule.phase == phase && self.is_on(rule)),
+            data_loss: ids(&|rule| rule.data_loss),
+            builtin: of_builtin.flat_map(|(_, rules)| rules).map(|rule| &*rule.id).collect(),
+        }
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Rule> {

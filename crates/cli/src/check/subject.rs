@@ -6,10 +6,10 @@ use planvet_evidence::{History, SavedPlan, default_history_path, read_inventory,
 use planvet_plan::{Context, Plan, View};
 use planvet_report::{SnapshotModule, SourceTree};
 
-use super::files::read_found_file;
 use super::inputs::Input;
 use super::options::EvidenceOptions;
 use crate::failure::{Failure, advise, cannot, failure};
+use crate::files::read_found_file;
 use crate::project;
 use crate::tool::{self, Tool};
 
@@ -94,7 +94,7 @@ impl Evidence {
         folder: &Path,
     ) -> Result<(String, Option<SavedPlan>, Tool), Failure> {
         let name = Path::new(&input.label);
-        let (json, saved, tool) = if bytes.starts_with(b"PK") {
+        let (json, saved, tool) = if SavedPlan::recognises(&bytes) {
             let saved = SavedPlan::read(&bytes).map_err(unreadable("saved plan", name))?;
             let (tool, json) = tool::show_json(self.options.tool, &saved, &bytes, folder).map_err(|error| Failure {
                 message: format!("cannot check {}: {}", input.label, error.message),
@@ -151,14 +151,24 @@ impl Evidence {
             .then(|| History::read(&history_path).map_err(unreadable("history", &history_path)))
             .transpose()?;
         let mut notices = Vec::new();
-        if !project::has_sources(folder) && project::repository_root(folder).is_some() {
-            notices.push("its sources were not found, so neither was a planvet.toml or history beside them; --source DIR says where they are".into());
+        let lacks_sources = !project::has_sources(folder) && project::repository_root(folder).is_some();
+        if lacks_sources {
+            notices.push("its sources were not found, so any planvet.toml or history beside them is not read; --source DIR says where they are".into());
         }
         if let Some(history) = self.history.as_ref().or(own_history.as_ref()) {
             context.history = history.applies(&context.stack, context.workspace.as_deref());
             let stacks = history.stacks();
             if !stacks.is_empty() && !stacks.contains(context.stack.as_str()) {
                 let known = stacks.into_iter().take(5).collect::<Vec<_>>().join(", ");
+                if lacks_sources && context.stack == "." && self.options.stack.is_none() {
+                    return Err(advise(
+                        format!(
+                            "cannot check {}: without its sources, it is not known which stack's history applies",
+                            input.label
+                        ),
+                        format!("pass --source DIR, or --stack with one of: {known}"),
+                    ));
+                }
                 notices.push(format!(
                     "history has nothing on the stack `{}`; --stack chooses among: {known}",
                     context.stack

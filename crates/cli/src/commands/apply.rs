@@ -33,13 +33,22 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Verdict, Failure> {
-    let report = apply(&args).unwrap_or_else(report_of);
+    if let Err(refusal) = args.report.spare(args.options.files().chain([&args.plan])) {
+        return Ok(args.report.on_screen().publish(report_of(refusal))?.max(Verdict::Failed));
+    }
+    let (mut report, unseen) = apply(&args).unwrap_or_else(|error| (report_of(error), None));
+    args.report.write_files(&mut report);
     // Even in the format for Atlantis, an apply that was refused or failed is no success.
     let verdict = report.verdict();
-    Ok(args.report.publish(report)?.max(verdict))
+    let shown = match unseen {
+        Some(unseen) => Report { errors: report.errors, ..unseen },
+        None => report,
+    };
+    Ok(args.report.on_screen().publish(shown)?.max(verdict))
 }
 
-fn apply(args: &Args) -> Result<Report, Failure> {
+/// The whole report and, where its start was printed before the apply, the rest of it.
+fn apply(args: &Args) -> Result<(Report, Option<Report>), Failure> {
     let evidence = &args.options.evidence;
     recording::start_history(evidence)?;
     let mut checker = Checker::new(&args.options)?;
@@ -55,7 +64,7 @@ fn apply(args: &Args) -> Result<Report, Failure> {
             before.notices.push("this is a destroy plan; if the teardown is meant, pass --destroy".into());
         }
         output::note("The plan did not pass its check, so nothing was applied.");
-        return Ok(before);
+        return Ok((before, None));
     }
     recording::prepare(&subject.history_path)?;
     // People read the findings before the apply. Programs get one report, at the end.
@@ -72,7 +81,8 @@ fn apply(args: &Args) -> Result<Report, Failure> {
     let ending = if applied.is_ok() { Ending::Finished } else { Ending::Partial };
     let mut after = record(&mut checker, &made, &subject, ending).unwrap_or_else(report_of);
     after.errors.splice(..0, applied.err());
-    Ok(if format == Format::Human && args.report.output.is_empty() { after } else { join(before, after) })
+    let unseen = (format == Format::Human).then(|| after.clone());
+    Ok((join(before, after), unseen))
 }
 
 /// Without the state, a finished apply is still recorded, from its plan alone.

@@ -13,7 +13,7 @@ use crate::check::{CheckOptions, report_of};
 use crate::failure::{Failure, advise, failure};
 use crate::output::{self, ReportOptions};
 use crate::project;
-use crate::roots::{Modules, is_module_source, shown};
+use crate::roots::{Modules, is_module_source, mentioning, shown};
 
 #[derive(clap::Args)]
 #[command(mut_arg("source", |arg| arg.hide(true)))]
@@ -49,6 +49,9 @@ pub struct Args {
 type Work = BTreeMap<PathBuf, Option<PathBuf>>;
 
 pub fn run(args: Args) -> Result<Verdict, Failure> {
+    if let Err(refusal) = args.report.spare(args.options.files().chain(&args.files)) {
+        return args.report.on_screen().publish(report_of(refusal));
+    }
     let mut report = Report::default();
     let work = match find_work(&args, &mut report) {
         Ok(work) => work,
@@ -96,13 +99,16 @@ fn find_work(args: &Args, report: &mut Report) -> Result<Work, Failure> {
     if !args.root.is_empty() && modules.roots().is_empty() {
         return Err(advise("--root matches no module", "give folders from the working folder, as in --root 'envs/*'"));
     }
+    let given: Vec<_> =
+        args.plan_arg.iter().filter_map(|arg| arg.trim_start_matches('-').strip_prefix("var-file=")).collect();
     for file in &changed {
         let owner = modules.owner(file);
         let mut roots = owner.map(|module| modules.roots_of(module)).unwrap_or_default();
+        if file.extension().is_some_and(|ending| ending == "tftpl") {
+            roots.extend(mentioning(file, &files).into_iter().flat_map(|module| modules.roots_of(module)));
+        }
         let mut variables = None;
         if needs_var_file_flag(file) {
-            let given: Vec<_> =
-                args.plan_arg.iter().filter_map(|arg| arg.trim_start_matches('-').strip_prefix("var-file=")).collect();
             let reads_it =
                 |root: &&PathBuf| given.iter().any(|name| project::resolve(&root.join(name)) == project::resolve(file));
             let has_rival = || {
@@ -126,6 +132,10 @@ fn find_work(args: &Args, report: &mut Report) -> Result<Work, Failure> {
             let known = work.entry(root).or_default();
             *known = known.take().or_else(|| variables.clone());
         }
+    }
+    let is_left_out = |file: &&PathBuf| modules.owner(file).is_some_and(|root| work.get(root) == Some(&None));
+    for file in files.iter().filter(|file| given.is_empty() && needs_var_file_flag(file)).filter(is_left_out) {
+        report.notices.push(format!("{} was not used; --plan-arg=-var-file=FILE passes it", file.display()));
     }
     let evidence = &args.options.evidence;
     if work.len() > 1 && (evidence.state.is_some() || evidence.stack.is_some()) {

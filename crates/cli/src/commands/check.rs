@@ -6,9 +6,8 @@ use std::path::PathBuf;
 use planvet_report::Verdict;
 
 use crate::check::{CheckOptions, Checker, find_inputs, report_of};
-use crate::failure::{Failure, failure};
+use crate::failure::Failure;
 use crate::output::ReportOptions;
-use crate::project;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,12 +24,8 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Verdict, Failure> {
     let (inputs, errors) = find_inputs(&args.plans);
-    let is_input = |file: &PathBuf| {
-        inputs.iter().flat_map(|input| &input.path).any(|plan| project::resolve(plan) == project::resolve(file))
-    };
-    if let Some((_, file)) = args.report.output.iter().find(|(_, file)| file.exists() && is_input(file)) {
-        let refusal = failure(format!("--output would overwrite {}, which is read as a plan", file.display()));
-        return ReportOptions { output: Vec::new(), ..args.report.clone() }.publish(report_of(refusal));
+    if let Err(refusal) = args.report.spare(args.options.files().chain(inputs.iter().flat_map(|input| &input.path))) {
+        return args.report.on_screen().publish(report_of(refusal));
     }
     // The process ends with the report, so unloading the policies would be wasted time.
     let checker = Checker::new(&args.options).map(ManuallyDrop::new);

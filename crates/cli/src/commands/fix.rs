@@ -67,7 +67,7 @@ fn write_moves(proposed: BTreeSet<Move>, folder: &Path, tool: &str, dry_run: boo
     let block = |one: &Move| fix_text(&Fix::Moved { from: one.from.to_string(), to: one.to.to_string() }, tool);
     let blocks: Vec<_> = sorted.new.iter().filter_map(block).map(|block| block + "\n").collect();
     let file = moved::file(folder);
-    let name = project::relative(&file, &project::resolve(Path::new(".")));
+    let name = project::for_people(&file);
     let mut parts = Vec::new();
     if !blocks.is_empty() {
         let text = blocks.join("\n");

@@ -86,7 +86,8 @@ fn usage(error: &clap::Error) -> Result<Verdict, Failure> {
     // Atlantis may take a failed step for a pass, so even a usage error has to speak its language.
     let words: Vec<_> = std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect();
     let line = words.join(" ").replace('=', " ") + " ";
-    if error.use_stderr() && line.contains(" --format atlantis ") {
+    let only_reports = words.get(1).is_some_and(|verb| ["check", "plan", "changed", "record"].contains(&verb.as_str()));
+    if error.use_stderr() && only_reports && line.contains(" --format atlantis ") {
         let cause = error.to_string().lines().next().unwrap_or_default().replacen("error: ", "", 1);
         return ReportOptions { format: Format::Atlantis, output: Vec::new() }.publish(report_of(failure(cause)));
     }

@@ -14,7 +14,7 @@ use crate::tool::{PrivatePlan, Tool};
 use crate::{project, recording};
 
 #[derive(clap::Args)]
-#[command(mut_arg("tool", |arg| arg.help("The program that plans [default: the one that initialised DIR]")))]
+#[command(mut_arg("tool", |arg| arg.help("The program that plans [default: the one that wrote the lock file in DIR]")))]
 pub struct Args {
     /// The root module [default: the working folder]
     #[arg(conflicts_with = "source")]
@@ -33,9 +33,17 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Verdict, Failure> {
     let dir = args.dir.or(args.options.evidence.source.clone()).unwrap_or_else(|| ".".into());
+    let kept = kept_plan(&dir, &args.args);
+    if let Err(refusal) = args.report.spare(args.options.files().chain(&kept)) {
+        return args.report.on_screen().publish(report_of(refusal));
+    }
     let mut report = plan(&dir, &args.args, args.options, args.report.format);
-    if let (Ok(report), None, Format::Human) = (&mut report, out_file(&args.args), args.report.format) {
-        report.notices.push("the plan was not kept; to apply it, plan with `-- -out=FILE`".into());
+    if let (Ok(report), Format::Human) = (&mut report, args.report.format) {
+        report.notices.extend(match kept {
+            None => Some("the plan was not kept; to apply it, plan with `-- -out=FILE`".into()),
+            Some(file) => (report.verdict() == Verdict::Pass)
+                .then(|| format!("apply {} with `planvet apply`, which also keeps the history", file.display())),
+        });
     }
     args.report.publish(report.unwrap_or_else(report_of))
 }
@@ -53,7 +61,7 @@ pub fn plan(dir: &Path, args: &[OsString], mut options: CheckOptions, format: Fo
     let tool = options.evidence.tool.unwrap_or_else(|| Tool::of_folder(&folder));
 
     let private = PrivatePlan::new()?;
-    let kept = out_file(args).map(|file| if dir == Path::new(".") { file } else { dir.join(file) });
+    let kept = kept_plan(dir, args);
     let mut command = vec!["plan".into()];
     command.extend_from_slice(args);
     if kept.is_none() {
@@ -77,10 +85,11 @@ fn flag(arg: &OsString) -> Option<&str> {
     Some(flag.strip_prefix('-').unwrap_or(flag))
 }
 
-/// The last `-out` counts, as it does for the tool.
-fn out_file(args: &[OsString]) -> Option<PathBuf> {
-    args.iter().enumerate().rev().find_map(|(at, arg)| match flag(arg)? {
+/// Where `-out` puts the plan. The last one counts, as it does for the tool.
+fn kept_plan(dir: &Path, args: &[OsString]) -> Option<PathBuf> {
+    let file = args.iter().enumerate().rev().find_map(|(at, arg)| match flag(arg)? {
         "out" => args.get(at + 1).map(PathBuf::from),
         flag => flag.strip_prefix("out=").map(PathBuf::from),
-    })
+    })?;
+    Some(if dir == Path::new(".") { file } else { dir.join(file) })
 }

@@ -28,6 +28,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Verdict, Failure> {
+    if let Err(refusal) = args.report.spare(args.options.files().chain([&args.plan])) {
+        return args.report.on_screen().publish(report_of(refusal));
+    }
     args.report.publish(record(&args).unwrap_or_else(report_of))
 }
 

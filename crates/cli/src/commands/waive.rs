@@ -55,18 +55,19 @@ pub fn run(args: Args) -> Result<Verdict, Failure> {
         return Err(report.errors.swap_remove(0));
     }
     let entries: Vec<_> = report.plans.iter().flat_map(|plan| &plan.entries).collect();
+    let rules = set.facts(&setup, Phase::Planned);
     let fingerprints = Fingerprints::new(&subject.view);
     let unwaived =
         choose(&args, &entries)?.into_iter().filter(|entry| entry.waived.is_none()).map(|entry| &entry.finding);
     let wanted: BTreeSet<_> =
-        unwaived.map(|it| (&it.address, waivers::fingerprint(&fingerprints, it, &setup, &set))).collect();
+        unwaived.map(|it| (&it.address, waivers::fingerprint(&fingerprints, it, &rules))).collect();
     if wanted.is_empty() {
         return output::print("It is waived already.\n").map(|()| Verdict::Pass);
     }
 
     // A configuration in a checkout could be a link to any file of the user's.
     let path = setup.config.path.clone().unwrap_or_else(|| subject.sources.repository_root.join(FILE_NAME));
-    let name = project::relative(&path, &project::resolve(Path::new(".")));
+    let name = project::for_people(&path);
     if path.is_symlink() && args.options.policies.config.is_none() {
         return Err(advise(format!("{name} is a symbolic link"), "name the file to change with --config"));
     }

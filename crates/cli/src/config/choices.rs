@@ -1,7 +1,7 @@
 //! What a configuration comes to for one plan, with its overrides applied.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use glob::{MatchOptions, Pattern};
@@ -33,7 +33,8 @@ impl Config {
         let paths: Vec<_> = inside.map(|place| project::relative(place, &from(place))).collect();
         let matches = |pattern: &str| {
             // `prod/**` and `prod/` are meant to cover the folder `prod` itself too.
-            let pattern = pattern.trim_start_matches("./").trim_end_matches("/**").trim_end_matches('/');
+            let pattern =
+                pattern.trim_start_matches("./").trim_start_matches('/').trim_end_matches("/**").trim_end_matches('/');
             let mut candidates = paths.iter().flat_map(|path| Path::new(path).ancestors());
             pattern == "."
                 || Pattern::new(pattern)
@@ -44,6 +45,21 @@ impl Config {
             .filter(|(_, entry)| entry.paths.iter().any(|pattern| matches(pattern.as_ref())))
             .map(|(at, _)| at)
             .collect()
+    }
+
+    /// What to say of override paths whose leading folders do not exist: a misspelt one leaves prod lax.
+    pub fn stray_overrides(&self) -> impl Iterator<Item = String> {
+        let is_stray = |pattern: &str| {
+            // A plan file may be made only in another run.
+            let is_folder_name = |name: &&str| !name.contains(['*', '?', '[']) && !name.ends_with(".json");
+            let folder: PathBuf = pattern.split('/').take_while(is_folder_name).collect();
+            let bases = [self.folder().to_owned(), project::report_root(&project::resolve(Path::new(".")))];
+            !bases.iter().any(|base| base.join(&folder).exists())
+        };
+        let patterns = self.file.overrides.iter().flat_map(|entry| &entry.paths);
+        patterns.filter(move |pattern| is_stray(pattern.as_ref())).map(|pattern| {
+            format!("{}: the override path {pattern} names a folder that does not exist", self.place(pattern.span()))
+        })
     }
 
     pub fn choices(&self, overrides: &[usize]) -> Choices {

@@ -38,8 +38,8 @@ pub fn discover(sources: &Path) -> Option<PathBuf> {
 
 impl Config {
     pub fn read(path: &Path) -> Result<Self, Failure> {
-        let shown = project::relative(path, &project::resolve(Path::new(".")));
-        let bytes = crate::check::read_found_file(path).map_err(cannot("read", shown.as_ref()))?;
+        let shown = project::for_people(path);
+        let bytes = crate::files::read_found_file(path).map_err(cannot("read", shown.as_ref()))?;
         let text = planvet_plan::decode(bytes).map_err(cannot("read", shown.as_ref()))?;
         let folder = project::resolve(path.parent().unwrap_or(Path::new("")));
         let path = Some(folder.join(path.file_name().unwrap_or_default()));

@@ -11,10 +11,9 @@ pub use fingerprint::Fingerprints;
 use pattern::PatternIndex;
 pub use pattern::covers;
 use planvet_plan::View;
-use planvet_plan::finding::{Finding, Phase};
+use planvet_plan::finding::Finding;
 use planvet_report::Entry;
 
-use crate::check::{RuleSet, Setup};
 use crate::config::Config;
 use crate::config::schema::Waiver;
 
@@ -22,6 +21,14 @@ use crate::config::schema::Waiver;
 pub struct Waivers {
     addresses: PatternIndex,
     standings: Vec<Standing>,
+}
+
+/// What waivers must know of the rules, by their ids.
+pub struct RuleFacts<'a> {
+    /// Those that ran on the plan.
+    pub ran: HashSet<&'a str>,
+    pub data_loss: HashSet<&'a str>,
+    pub builtin: HashSet<&'a str>,
 }
 
 #[derive(Default)]
@@ -69,26 +76,24 @@ impl Waivers {
 
 /// The fingerprint that a waiver of `finding` holds. Findings of other policies on no address differ
 /// only in their messages; those of built-in rules may be reworded in a later release.
-pub fn fingerprint(fingerprints: &Fingerprints<'_>, finding: &Finding, setup: &Setup, set: &RuleSet) -> String {
-    fingerprints.of(finding, finding.address.is_none() && !set.is_builtin(setup, &finding.rule))
+pub fn fingerprint(fingerprints: &Fingerprints<'_>, finding: &Finding, rules: &RuleFacts<'_>) -> String {
+    fingerprints.of(finding, finding.address.is_none() && !rules.builtin.contains(finding.rule.as_str()))
 }
 
 /// Marks the entries that a waiver covers, and their consequences short of data loss.
-pub fn apply(entries: &mut [Entry], view: &View, setup: &Setup, set: &RuleSet, phase: Phase) {
-    let (waivers, stored) = (&setup.waivers, &setup.config.file.waivers);
+pub fn apply(entries: &mut [Entry], view: &View, waivers: &Waivers, config: &Config, rules: &RuleFacts<'_>) {
+    let stored = &config.file.waivers;
     if stored.is_empty() {
         return;
     }
     let stack = view.summary().stack;
     let in_stack = |at: &usize| stored[*at].get_ref().stack.as_ref().is_none_or(|name| *name == stack);
-    let ran: HashSet<_> =
-        set.all().filter(|rule| rule.phase == phase && set.is_on(rule)).map(|rule| &rule.id).collect();
-    let tried = (0..stored.len()).filter(|at| ran.contains(&stored[*at].get_ref().rule));
+    let tried = (0..stored.len()).filter(|at| rules.ran.contains(stored[*at].get_ref().rule.as_str()));
     tried.filter(in_stack).for_each(|at| waivers.standings[at].tried.store(true, Relaxed));
 
     let fingerprints = Fingerprints::new(view);
     for Entry { finding, waived, .. } in entries.iter_mut() {
-        let change = LazyCell::new(|| fingerprint(&fingerprints, finding, setup, set));
+        let change = LazyCell::new(|| fingerprint(&fingerprints, finding, rules));
         let address = finding.address.as_deref().unwrap_or_default();
         for at in waivers.addresses.candidates(address).into_iter().filter(in_stack) {
             let (waiver, standing) = (stored[at].get_ref(), &waivers.standings[at]);
@@ -105,7 +110,7 @@ pub fn apply(entries: &mut [Entry], view: &View, setup: &Setup, set: &RuleSet, p
             }
         }
     }
-    pass_on(entries, &set.all().filter(|rule| rule.data_loss).map(|rule| rule.id.as_str()).collect());
+    pass_on(entries, &rules.data_loss);
 }
 
 fn pass_on(entries: &mut [Entry], data_loss: &HashSet<&str>) {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use planvet_plan::{self as plan, Action, Object, Step, ValuesId, View, storable};
+use planvet_plan::{self as plan, Action, Object, Step, ValuesId, View, has_token, storable};
 use serde_json::Value as Json;
 use serde_json::value::RawValue;
 
@@ -106,7 +106,11 @@ impl Outcome<'_> {
 
     fn change(&self, action: Deed, planned: &plan::Change, values: Option<ValuesId>) -> Change {
         let identity = values.and_then(|values| self.view.identify(values).ok()).unwrap_or_default();
-        let plain = |text: &String| self.view.mask(text) == *text && text.len() <= MAX_ID_BYTES && !text.contains('\n');
+        let plain = |text: &String| {
+            // A URL's query may be a signature.
+            let has_query = text.contains("://") && text.contains('?');
+            self.view.mask(text) == *text && text.len() <= MAX_ID_BYTES && !text.contains('\n') && !has_query
+        };
         Change {
             action,
             address: self.view.mask(&planned.instance.address),
@@ -128,10 +132,13 @@ impl Outcome<'_> {
                 Step::Key(key) => Step::Key(self.view.mask(key)),
                 Step::Index(index) => Step::Index(*index),
             };
+            // Where one side is a secret, the other is most likely one too.
+            let is_secret = has_token(before) || has_token(after);
+            let keep = |json| keep(self.view, &difference.path, json).filter(|_| !is_secret);
             Value {
                 path: difference.path.iter().map(hide).collect(),
-                before: keep(self.view, &difference.path, before),
-                after: keep(self.view, &difference.path, after),
+                before: keep(before),
+                after: keep(after),
                 held: found.and_then(|found| held(after, found.as_deref().unwrap_or("null"))),
             }
         });

@@ -5,6 +5,7 @@ mod keys;
 mod marks;
 mod secrets;
 mod token;
+mod url;
 
 pub(crate) use flow::Origins;
 pub(crate) use keys::{in_embedded_json, under_secret_key};

@@ -10,7 +10,8 @@ use foldhash::{HashMap, HashSet};
 use super::keys::{in_embedded_json, is_secret_pair, looks_secret, under_secret_key};
 use super::marks::{Visit, attribute_of};
 use super::token::token;
-use crate::lexer::between_quotes;
+use super::url::without_url_passwords;
+use crate::lexer::{Lexer, Token, between_quotes, unquote};
 use crate::value::{Value, sort_members};
 
 /// From this length a secret is hidden wherever it is a whole value.
@@ -50,6 +51,27 @@ pub struct Found {
 }
 
 impl Found {
+    /// Collects the strings in `before` whose place a known secret takes in `after`, both being JSON.
+    pub fn add_rotated(&mut self, before: &str, after: &str) {
+        let is_secret = |token| matches!(token, Token::Quoted(text) if text.len() >= ANYWHERE && self.distinctive.contains(&*unquote(text)));
+        if !self.distinctive.is_empty() && Lexer::new(after).any(is_secret) {
+            self.add_replaced(&Value::parse(before), &Value::parse(after));
+        }
+    }
+
+    fn add_replaced(&mut self, before: &Value<'_>, after: &Value<'_>) {
+        if let (Value::Text(old), Value::Text(new)) = (before, after)
+            && old.len() >= ANYWHERE
+            && self.distinctive.contains(&**new)
+        {
+            self.value("", &mut before.clone());
+        }
+        // Only in a list of blocks does a position mean the same on both sides.
+        let blocks = before.items().iter().zip(after.items()).filter(|(old, _)| matches!(old, Value::Map(_)));
+        let members = before.members().iter().filter_map(|(key, old)| Some((old, after.get(key)?)));
+        blocks.chain(members).for_each(|(old, new)| self.add_replaced(old, new));
+    }
+
     pub fn absorb(&mut self, other: Self) {
         self.distinctive.extend(other.distinctive);
         for (secret, attributes) in other.plain {
@@ -123,6 +145,11 @@ impl Secrets {
 
     /// `text` with a token for each secret in it; None if it holds none.
     pub fn in_text(&self, text: &str) -> Option<String> {
+        let redacted = self.without_copies(text);
+        without_url_passwords(redacted.as_deref().unwrap_or(text)).or(redacted)
+    }
+
+    fn without_copies(&self, text: &str) -> Option<String> {
         if self.found.distinctive.contains(text) {
             return Some(token(text));
         }

@@ -123,3 +123,22 @@ fn text_that_leaves_planvet_loses_short_secrets_too() {
     let view = view(&plan_of(json!({"before": {"a": "Zq7xy", "b": 48213}, "before_sensitive": true})));
     assert_eq!(view.mask("u:Zq7xy, pin = 48213, 148213"), "u:(sensitive), pin = (sensitive), 148213");
 }
+
+#[test]
+fn the_password_in_a_url_is_hidden_under_any_key() {
+    let id = "see https://u:CANARY@1@db.test/a@b and amqp://:CANARY2@mq.test";
+    let plain = "ssh://git@git.test:22/a:b@c mail:me@here.test https://u:${var.p}@db.test";
+    let view = view(&plan_of(json!({"before": {"id": id, "plain": plain}, "after": {}})));
+    assert!(!view.document().contains("CANARY") && view.document().contains(plain));
+    let masked = "see https://u:(sensitive)@db.test/a@b and amqp://:(sensitive)@mq.test";
+    assert_eq!([view.mask(id), view.mask(masked), view.mask(plain)], [masked, masked, plain]);
+}
+
+#[test]
+fn the_value_that_a_secret_replaces_is_hidden_too() {
+    let before = json!({"input": "CANARY-old", "output": "CANARY-old", "list": ["eu-central"]});
+    let mut plan = plan_of(json!({"before": before, "after": {"input": "CANARY-new", "list": ["CANARY-new"]}}));
+    plan["variables"] = json!({"db_password": {"value": "CANARY-new"}});
+    let seen = view(&plan).document();
+    assert!(!seen.contains("CANARY") && seen.contains("eu-central"), "{seen}");
+}

@@ -41,6 +41,12 @@ impl View {
     pub fn new(mut plan: Plan, context: Context) -> Self {
         let mut state_text = String::new();
         let state = context.state.map(|state| add_state(&mut plan, state, &mut state_text));
+        for (before, after) in plan.changes.iter().filter_map(|change| change.before.zip(change.after)) {
+            let [before, after] = [before, after].map(|id| plan.values[id as usize].text);
+            if before != after {
+                plan.found.add_rotated(plan.input.get(before), plan.input.get(after));
+            }
+        }
         let mut listing = Listing {
             summary: Summary {
                 format_version: plan.format_version.clone(),

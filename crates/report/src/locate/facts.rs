@@ -20,10 +20,12 @@ pub struct ModuleFacts {
     pub calls: Vec<PathBuf>,
     /// Whether it has a `backend` or `cloud` block.
     pub has_backend: bool,
+    /// A file that may hold such blocks does not parse.
+    pub is_partial: bool,
 }
 
 impl ModuleFacts {
-    /// Reads the module in `folder`. Files that are not valid add nothing.
+    /// Reads the module in `folder`.
     pub fn read(folder: &Path) -> Self {
         let tree = SourceTree { folder: folder.into(), repository_root: folder.into(), snapshot: Vec::new() };
         let sources = Sources::new(&tree);
@@ -32,7 +34,9 @@ impl ModuleFacts {
             if !["module", "backend", "cloud"].iter().any(|word| file.text.contains(word)) {
                 continue;
             }
-            for (name, block) in if file.is_json { json::outline(&file.text) } else { hcl::outline(&file.text) } {
+            let outline = if file.is_json { json::outline(&file.text) } else { hcl::outline(&file.text) };
+            facts.is_partial |= outline.is_none();
+            for (name, block) in outline.into_iter().flatten() {
                 let member = |key: &str| block.descend(&[Step::Key(key.to_owned())]);
                 if name.module_call().is_some() {
                     let source = member("source").and_then(|source| source.literal.as_deref());

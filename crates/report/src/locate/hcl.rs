@@ -27,14 +27,14 @@ pub fn parse_hcl(text: &str) -> Option<Body> {
     receiver.recv_timeout(patience).inspect_err(|_| GAVE_UP.store(true, Ordering::Relaxed)).ok()?
 }
 
-/// Empty if the text is not valid. The parser refuses deep nesting, which also bounds the recursion here.
-pub(super) fn outline(text: &str) -> Outline {
-    let Some(body) = parse_hcl(text) else { return Vec::new() };
+/// None if the text is not valid. The parser refuses deep nesting, which also bounds the recursion here.
+pub(super) fn outline(text: &str) -> Option<Outline> {
+    let body = parse_hcl(text)?;
     let named = |block: &Block| {
         let labels = block.labels.iter().map(|label| label.as_str().to_owned());
         Some((BlockName([block.ident.as_str().to_owned()].into_iter().chain(labels).collect()), block_node(block)?))
     };
-    body.blocks().filter_map(named).collect()
+    Some(body.blocks().filter_map(named).collect())
 }
 
 fn block_node(block: &Block) -> Option<Node> {

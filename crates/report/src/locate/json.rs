@@ -11,9 +11,9 @@ use super::outline::{BlockName, Node, Outline};
 /// Each level reads its part of the text again, so the depth bounds the time as well as the stack.
 const MAX_DEPTH: usize = 12;
 
-/// Empty if the text is not valid.
-pub(super) fn outline(text: &str) -> Outline {
-    let Ok(root) = serde_json::from_str(text) else { return Vec::new() };
+/// None if the text is not valid.
+pub(super) fn outline(text: &str) -> Option<Outline> {
+    let root = serde_json::from_str(text).ok()?;
     let mut blocks = Vec::new();
     for section in members(value_node(text, root, 0)) {
         let labels = match section.name.as_deref() {
@@ -24,7 +24,7 @@ pub(super) fn outline(text: &str) -> Outline {
         };
         collect(section, Vec::new(), labels, &mut blocks);
     }
-    blocks
+    Some(blocks)
 }
 
 fn collect(node: Node, mut words: Vec<String>, labels: usize, blocks: &mut Outline) {

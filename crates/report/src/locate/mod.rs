@@ -123,9 +123,9 @@ impl Parsed {
                 return;
             }
             if file.is_json && words().any(|word| labels.contains(word)) {
-                *outline = Some(json::outline(&file.text));
+                *outline = Some(json::outline(&file.text).unwrap_or_default());
             } else if !file.is_json && words().zip(words().skip(1)).any(|pair| headers.contains(&pair)) {
-                *outline = Some(hcl::outline(&file.text));
+                *outline = Some(hcl::outline(&file.text).unwrap_or_default());
             }
         };
         if files.len() < files::PARALLEL_FROM {

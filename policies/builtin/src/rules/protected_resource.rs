@@ -39,7 +39,7 @@ Undo the change, or waive the finding with a reason.
 ## Settings
 
 In both lists only `*` is special; brackets and quotes are literal. A resource covers its instances, and a module all
-that lies in it.
+that lies in it. One file may serve many stacks, so an address that matches nothing is no error; `--verbose` names it.
 
 ```toml
 [rules.protected-resource.settings]
@@ -52,6 +52,14 @@ types = ["aws_kms_*"]
         pattern::validate("addresses", &settings.addresses).and(pattern::validate("types", &settings.types))
     }
 
+    fn check_plan(cx: &Context<Self>) {
+        let is_idle = |own: &&String| !cx.changes().iter().any(|change| covers(own, change));
+        for idle in cx.settings.addresses.iter().filter(is_idle) {
+            cx.log(format!("{}: {idle} protects nothing in this plan", Self::ID));
+        }
+        cx.edits().for_each(|change| Self::check_change(change, cx));
+    }
+
     fn check_change(change: &Change, cx: &Context<Self>) {
         let (fate, outcome) = match change.action {
             Action::Delete => ("deleted", "The apply destroys it."),
@@ -59,13 +67,11 @@ types = ["aws_kms_*"]
             action if action.forgets() => ("forgotten", "The apply drops it from the state, and nothing manages it."),
             _ => return,
         };
-        let addresses = || [Some(&change.address), change.previous_address.as_ref()].into_iter().flatten();
-        let by_address =
-            cx.settings.addresses.iter().find(|own| addresses().any(|address| pattern::covers(own, address)));
+        let by_address = cx.settings.addresses.iter().find(|own| covers(own, change));
         let by_type = || cx.settings.types.iter().find(|own| pattern::matches(own, &change.resource_type));
         if let Some(pattern) = by_address.or_else(by_type) {
             cx.report(
-                Finding::new(format!("{} is {fate}, but {pattern} is protected", called(change)))
+                Finding::new(format!("{} is {fate}, but the pattern `{pattern}` protects it", called(change)))
                     .at(&change.address)
                     .attribute(change.replace_paths.first().cloned().unwrap_or_default())
                     .consequence()
@@ -74,4 +80,8 @@ types = ["aws_kms_*"]
             );
         }
     }
+}
+
+fn covers(own: &str, change: &Change) -> bool {
+    std::iter::once(&change.address).chain(&change.previous_address).any(|address| pattern::covers(own, address))
 }

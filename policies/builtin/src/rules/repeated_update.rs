@@ -4,6 +4,7 @@ use planvet_sdk::prelude::*;
 use planvet_sdk::{Difference, RecordedApply, RecordedChange, RecordedValue, path_text};
 
 use crate::compare::{agrees, same};
+use super::deferred_update::DeferredUpdate;
 use crate::promises::Promises;
 use crate::quote::with_values;
 use crate::text::listing;
@@ -44,7 +45,7 @@ something else sets it, stop that, or add the argument to `ignore_changes`.
         if cx.history().is_empty() {
             return;
         }
-        let (records, promises) = (by_address(cx.history()), Promises::new(cx));
+        let (records, promises) = (by_address(cx.history()), Promises::new(&cx.settings_of::<DeferredUpdate>()));
         let drift: HashMap<_, _> = cx.drift().iter().map(|drift| (&drift.address, drift)).collect();
         for change in cx.edits().filter(|change| change.action == Action::Update) {
             let addresses = || change.previous_address.iter().chain([&change.address]);

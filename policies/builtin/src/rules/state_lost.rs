@@ -39,6 +39,8 @@ Mend the backend, its key or the workspace first. If the state is really gone, i
     }
 }
 
+const CURE: &str = "Check the backend, its key and the workspace first. If the state is really gone, import what exists.";
+
 /// Their objects exist in state alone, so an id is not enough to import one.
 const STATE_ONLY: [&str; 6] = ["local_", "null_", "random_", "terraform_", "time_", "tls_"];
 
@@ -164,12 +166,13 @@ fn in_inventory<'a>(creates: &[&'a Change], listed: &Listed<'a>, baseline: &Base
 fn finding(&Double { change, source, id, level }: &Double) -> Finding {
     let what = planned_name(change).map_or_else(|| "this object".to_owned(), |name| format!("{name:?}"));
     let doubt = if level == Level::Error { "" } else { ", unless that was in another workspace" };
+    let first = if level == Level::Error { "" } else { "Saved plans name their workspace, so checking and recording those settles this. " };
     let finding = Finding::new(format!("The plan creates {what}, but {source} shows that it already exists{doubt}"))
         .at(&change.address)
         .level(level)
         .group(format!("{source}{doubt}"))
         .outcome("The apply builds a second copy, or fails on a name that is taken. The first copy stays unmanaged.")
-        .cure("Check the backend, its key and the workspace first. If the state is really gone, import what exists.");
+        .cure(format!("{first}{CURE}"));
     match id.filter(|id| is_public(id) && !STATE_ONLY.iter().any(|prefix| change.resource_type.starts_with(prefix))) {
         Some(id) => finding.fix_import(&change.address, id),
         None => finding,

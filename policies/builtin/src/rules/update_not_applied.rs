@@ -4,6 +4,7 @@ use planvet_sdk::prelude::*;
 use planvet_sdk::{Difference, Object, Phase, path_text};
 
 use crate::compare::{agrees, equivalent, is_zero, same};
+use super::deferred_update::DeferredUpdate;
 use crate::promises::Promises;
 use crate::quote::may_show;
 use crate::text::listing;
@@ -45,7 +46,7 @@ other means, or replace the object.
         let Some(state) = cx.state() else { return };
         let mut stored = HashMap::<_, Vec<_>>::new();
         state.objects.iter().for_each(|object| stored.entry(&object.address).or_default().push(object));
-        let promises = Promises::new(cx);
+        let promises = Promises::new(&cx.settings_of::<DeferredUpdate>());
         for change in cx.edits().filter(|change| change.action != Action::Unrecognised) {
             let objects = stored.get(&change.address).map_or(&[][..], Vec::as_slice);
             let current = objects.iter().find(|object| object.deposed == change.deposed);

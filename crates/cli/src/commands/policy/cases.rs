@@ -10,8 +10,8 @@ use std::process::{Command, Stdio};
 use serde::{Deserialize, Serialize};
 
 use super::project::Project;
-use crate::check::read_found_file;
 use crate::failure::{Failure, cannot, failure};
+use crate::files::read_found_file;
 use crate::output;
 
 /// The file that makes a folder a case.

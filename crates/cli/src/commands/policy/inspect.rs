@@ -6,8 +6,9 @@ use planvet_host::{Description, Limits, Policy};
 use sha2::{Digest, Sha256};
 
 use super::say;
-use crate::check::{host, load_component, read_found_file};
+use crate::check::{host, load_component};
 use crate::failure::{Failure, cannot, failure};
+use crate::files::read_found_file;
 use crate::rego;
 
 #[derive(clap::Args)]

@@ -4,8 +4,8 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::inspect::Inspection;
-use crate::check::files_below;
 use crate::failure::{Failure, advise};
+use crate::files::files_below;
 use crate::rego;
 
 /// What a build writes.

@@ -3,14 +3,13 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use planvet_host::Limits;
 use planvet_report::Verdict;
 
 use super::cases::{self, Case, Outcome};
 use super::project::Project;
 use super::say;
-use crate::check::{files_below, host};
 use crate::failure::{Failure, advise, failure, suggest};
+use crate::files::files_below;
 use crate::output;
 
 #[derive(clap::Args)]
@@ -36,7 +35,7 @@ pub fn run(args: &Args) -> Result<Verdict, Failure> {
     if let Some(source) = project.newer_source() {
         output::note(&format!("warning: {} changed since `planvet policy build`", source.display()));
     }
-    let known = known_rules(&project)?;
+    let known = project.rule_ids()?;
     let mut verdicts = Vec::new();
     for file in &files {
         let folder = file.parent().unwrap_or(&root);
@@ -54,18 +53,12 @@ pub fn run(args: &Args) -> Result<Verdict, Failure> {
     Ok(verdicts.into_iter().max().unwrap_or(Verdict::Failed))
 }
 
-/// The built-in rules are among them, so that a case of planvet's own corpus can be copied.
-fn known_rules(project: &Project) -> Result<Vec<String>, Failure> {
-    let builtin = host()?.builtin().and_then(|policy| policy.describe("{}", Limits::for_plan(0))).map_err(failure)?;
-    Ok(project.rule_ids()?.into_iter().chain(builtin.rules.into_iter().map(|rule| rule.id)).collect())
-}
-
 fn run_case(project: &Project, folder: &Path, known: &[String], verbose: bool) -> Result<Vec<String>, Failure> {
     let case = Case::read(&folder.join(cases::FILE))?;
     // A misspelt rule would never fire, and the case would hold for ever.
     if let Some(rule) = case.forbid.iter().find(|rule| !known.contains(rule)) {
         let help = suggest(rule, known.iter().map(String::as_str));
-        return Err(Failure { help, ..failure(format!("`forbid` names `{rule}`, which is no rule")) });
+        return Err(Failure { help, ..failure(format!("`forbid` names `{rule}`, which is no rule of this policy")) });
     }
     Ok(diff(&case, &case.run(project, folder, verbose)?))
 }
