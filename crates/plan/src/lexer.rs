@@ -26,10 +26,15 @@ impl<'a> Lexer<'a> {
         Self { text, at: 0 }
     }
 
+    /// The text that is still to be read.
+    pub fn rest(&self) -> &'a str {
+        self.text.get(self.at..).unwrap_or_default()
+    }
+
     /// Just after a key: the text from its value on. Else None.
     #[inline]
     pub fn value_of_key(&self) -> Option<&'a str> {
-        Some(self.text.get(self.at..)?.trim_ascii_start().strip_prefix(':')?.trim_ascii_start())
+        Some(self.rest().trim_ascii_start().strip_prefix(':')?.trim_ascii_start())
     }
 
     /// Passes over the next value.

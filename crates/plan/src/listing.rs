@@ -105,7 +105,7 @@ fn walk_path(path: &mut Path, visit: Visitor<'_>) {
 /// Only keys are values; the rest of an address is written in the source.
 pub fn in_address(text: &str, secrets: &Secrets) -> Option<String> {
     // Without escapes a key stands in the address as it is, so most addresses need no parsing.
-    let is_plain = !text.contains(['\\', '$', '%']);
+    let is_plain = !text.bytes().any(|byte| matches!(byte, b'\\' | b'$' | b'%'));
     if is_plain && text.split('"').skip(1).step_by(2).all(|key| secrets.in_text(key).is_none()) {
         return None;
     }

@@ -43,9 +43,10 @@ impl<'a> Value<'a> {
             return Self::parse(text);
         }
         while let Some(Token::Quoted(quoted)) = lexer.next() {
-            let name = unquote(quoted);
-            if name == key {
-                return Self::Map(vec![(name, Self::read(&mut lexer, &|_| true, 1).unwrap_or_default())]);
+            // Most keys are told apart by their first letter, unless that is escaped.
+            let first = quoted.as_bytes().get(1);
+            if (key.is_empty() || first == key.as_bytes().first() || first == Some(&b'\\')) && unquote(quoted) == key {
+                return Self::Map(vec![(unquote(quoted), Self::read(&mut lexer, &|_| true, 1).unwrap_or_default())]);
             }
             lexer.skip_value();
         }

@@ -3,24 +3,18 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
 use super::error::PlanError;
 use super::instance::{canonical, instance};
-use super::schema::{ConfiguredModule, Document, Entry, Module, text};
+use super::schema::{ConfiguredModule, Document, Entry, Module, Raw, text};
 use crate::address::Address;
 use crate::configuration::{Call, Configuration};
 use crate::model::{Action, Change, Instance, Object, ValuesId};
 use crate::plan::{Plan, Values};
 use crate::redact::{Found, Origins, in_document, mask_of, under_mask};
-use crate::text::{Repeat, Span};
+use crate::text::Span;
 use crate::value::Value;
-
-/// Below this, cutting repeats out costs more time than the memory is worth.
-pub const LARGE_INPUT: usize = 32 << 20;
-
-/// A plan, and the parts of its input that can be cut out.
-pub type Indexed = (Plan, Vec<Repeat>);
 
 #[derive(Default)]
 struct Indexer<'a> {
@@ -31,11 +25,8 @@ struct Indexer<'a> {
     /// The blocks of the random provider that a secret is made from.
     generators: BTreeSet<String>,
     types: HashSet<Arc<str>>,
-    /// Where each distinct set of values first stands.
-    distinct: HashMap<&'a str, Span>,
-    repeats: Vec<Repeat>,
     /// The values and masks whose secrets are in `found`.
-    collected: HashSet<(Span, &'a str)>,
+    collected: HashSet<(&'a str, &'a str)>,
 }
 
 /// `whole` is the text of `document`, a part of `input`. The plan's `input` is left for the caller to set.
@@ -44,7 +35,7 @@ pub fn index<'a>(
     whole: &str,
     document: Document<'a>,
     format_version: String,
-) -> Result<Indexed, PlanError> {
+) -> Result<Plan, PlanError> {
     let mut indexer = Indexer { input, ..Indexer::default() };
     let lists_changes = document.resource_changes.is_some();
     let changes = indexer.changes(document.resource_changes)?;
@@ -56,11 +47,11 @@ pub fn index<'a>(
     for (module, entries) in root.flatten().into_iter().flat_map(Module::flatten) {
         for entry in entries {
             let instance = instance(&entry, module.as_deref())?;
-            let values = indexer.add(&instance, text(entry.values), "", [text(entry.sensitive_values), ""]);
+            let values = indexer.add(&instance, text(entry.values), "", [marking(entry.sensitive_values), ""]);
             prior.push(Object { instance, values });
         }
     }
-    prior.sort_unstable_by(|a, b| (a.instance.place(), a.values).cmp(&(b.instance.place(), b.values)));
+    prior.sort_by(|a, b| (a.instance.place(), a.values).cmp(&(b.instance.place(), b.values)));
 
     let (planned_outputs, root) = document.planned_values.map(|values| (values.outputs, values.root_module)).unzip();
     let mut planned_resources = root.is_some().then_some(0);
@@ -69,7 +60,7 @@ pub fn index<'a>(
         if !lists_changes && document.errored != Some(true) && text(entry.mode) == "\"managed\"" {
             return Err(PlanError::NoChanges);
         }
-        indexer.note(text(entry.values), &[text(entry.sensitive_values)]);
+        indexer.note(text(entry.values), marking(entry.sensitive_values));
         planned_resources = planned_resources.map(|count| count + 1);
     }
 
@@ -94,7 +85,7 @@ pub fn index<'a>(
         indexer.collect_generated(&prior);
     }
 
-    let plan = Plan {
+    Ok(Plan {
         input: Arc::default(),
         whole: indexer.span(whole),
         format_version,
@@ -109,8 +100,7 @@ pub fn index<'a>(
         values: indexer.values,
         configuration: indexer.configuration,
         found: indexer.found,
-    };
-    Ok((plan, indexer.repeats))
+    })
 }
 
 impl<'a> Indexer<'a> {
@@ -118,40 +108,23 @@ impl<'a> Indexer<'a> {
         Span::of(part, self.input)
     }
 
-    /// Collects the secrets of a set of values, and gives the place where the same text first stands.
-    fn note(&mut self, values: &'a str, masks: &[&'a str]) -> Span {
-        const WORTH_CUTTING: usize = 64;
-        let mut span = self.span(values);
-        if values.len() >= WORTH_CUTTING {
-            let original = *self.distinct.entry(values).or_insert(span);
-            let saves_memory = original != span && self.input.len() >= LARGE_INPUT;
-            self.repeats.extend(saves_memory.then_some(Repeat { copy: span, original }));
-            span = original;
+    /// Collects the secrets that a mask from `marking` covers.
+    fn note(&mut self, values: &'a str, mask: &'a str) {
+        if !mask.is_empty() && self.collected.insert((values, mask)) {
+            collect_masked(values, mask, &mut self.found);
         }
-        for mask in masks.iter().filter(|mask| mask.contains("true")) {
-            if self.collected.insert((span, mask)) {
-                collect_masked(values, mask, &mut self.found);
-            }
-        }
-        span
     }
 
     fn add(&mut self, instance: &Instance, values: &'a str, unknown: &str, masks: [&'a str; 2]) -> ValuesId {
-        // Most masks mark nothing, and are then never parsed.
-        let marking = |mask: &'a str| if mask.contains("true") { mask } else { "" };
-        let masks = masks.map(marking);
         let known_type = self.types.get(instance.resource_type.as_str()).cloned();
-        let resource_type = known_type.unwrap_or_else(|| instance.resource_type.as_str().into());
-        self.types.insert(Arc::clone(&resource_type));
-        let text = self.note(values, &masks);
-        let unknown = if unknown.contains("true") { self.span(unknown) } else { Span::default() };
-        self.values.push(Values {
-            in_state: false,
-            resource_type,
-            text,
-            unknown,
-            masks: masks.map(|mask| self.span(mask)),
+        let resource_type = known_type.unwrap_or_else(|| {
+            let new: Arc<str> = instance.resource_type.as_str().into();
+            self.types.insert(Arc::clone(&new));
+            new
         });
+        masks.iter().for_each(|mask| self.note(values, mask));
+        let (text, unknown, masks) = (self.span(values), self.span(unknown), masks.map(|mask| self.span(mask)));
+        self.values.push(Values { in_state: false, resource_type, text, unknown, masks });
         (self.values.len() - 1) as ValuesId
     }
 
@@ -164,7 +137,7 @@ impl<'a> Indexer<'a> {
     fn changes(&mut self, entries: Option<Vec<Entry<'a>>>) -> Result<Vec<Change>, PlanError> {
         let entries = entries.unwrap_or_default().into_iter();
         let mut changes = entries.map(|entry| self.change(entry)).collect::<Result<Vec<_>, _>>()?;
-        changes.sort_unstable_by(|a, b| (a.instance.place(), &a.actions).cmp(&(b.instance.place(), &b.actions)));
+        changes.sort_by(|a, b| (a.instance.place(), &a.actions).cmp(&(b.instance.place(), &b.actions)));
         Ok(changes)
     }
 
@@ -175,9 +148,9 @@ impl<'a> Indexer<'a> {
         let actions = change.actions.join(",");
         let action = Action::from_words(&actions);
         // Terraform marks a secret on one side only when its mark is new or gone.
-        let masks = [text(change.before_sensitive), text(change.after_sensitive)];
-        let unknown = text(change.after_unknown);
-        let has_after = change.after.is_some() || unknown.contains("true");
+        let masks = [change.before_sensitive, change.after_sensitive].map(marking);
+        let unknown = marking(change.after_unknown);
+        let has_after = change.after.is_some() || !unknown.is_empty();
         Ok(Change {
             before: change.before.map(|before| self.add(&instance, before.get(), "", masks)),
             after: has_after.then(|| self.add(&instance, text(change.after), unknown, masks)),
@@ -249,6 +222,11 @@ impl<'a> Indexer<'a> {
             }
         }
     }
+}
+
+/// A mask's text. Most mark nothing; they come back empty, and are never parsed.
+fn marking(mask: Raw<'_>) -> &str {
+    Some(text(mask)).filter(|mask| mask.contains("true")).unwrap_or_default()
 }
 
 /// Collects the secrets that `mask` marks in `values`, parsing only the attributes that hold them.

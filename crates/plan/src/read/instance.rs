@@ -7,7 +7,8 @@ use crate::model::Instance;
 
 /// An address with its keys quoted in one way.
 pub fn canonical(address: &str) -> String {
-    let parsed = address.contains('"').then(|| Address::parse(address)).flatten();
+    let may_be_escaped = |byte: u8| matches!(byte, ..b' ' | b'$' | b'%' | b'\\' | 0x7f..);
+    let parsed = address.bytes().any(may_be_escaped).then(|| Address::parse(address)).flatten();
     parsed.map_or_else(|| address.to_owned(), |parsed| parsed.to_string())
 }
 

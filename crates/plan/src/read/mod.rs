@@ -7,9 +7,10 @@ mod scan;
 mod schema;
 mod shown_state;
 mod stream;
+mod unparsed;
 
 pub use error::PlanError;
-#[cfg(test)]
-pub(crate) use index::LARGE_INPUT;
 pub(crate) use index::collect_masked;
 pub(crate) use scan::scan;
+#[cfg(test)]
+pub(crate) use stream::LARGE_INPUT;

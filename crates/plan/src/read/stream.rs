@@ -4,13 +4,16 @@ use std::sync::Arc;
 use std::thread;
 
 use super::error::PlanError;
-use super::index::{Indexed, index};
+use super::index::index;
 use super::scan::scan;
 use super::schema::{Document, text};
 use crate::plan::Plan;
-use crate::text::Text;
+use crate::text::{Repeat, Span, Text};
 
-const WORTH_A_THREAD: usize = 1 << 20;
+const WORTH_A_THREAD: usize = 256 << 10;
+
+/// Below this, cutting repeats out costs more time than the memory is worth.
+pub const LARGE_INPUT: usize = 32 << 20;
 
 impl Plan {
     /// Reads an input that holds one plan.
@@ -27,12 +30,9 @@ impl Plan {
         while !rest.is_empty() {
             let after_line = |text: &str| text.find('\n').unwrap_or(text.len());
             let length = if rest.starts_with('{') {
-                let (plan, length) = read_document(&input, rest);
+                let (plan, length) = read_document(&input, rest, &mut repeats);
                 let is_log = matches!(plan, Err(PlanError::Log));
-                plans.push(plan.map(|(plan, mut more)| {
-                    repeats.append(&mut more);
-                    plan
-                }));
+                plans.push(plan);
                 // After a broken document, only the start of another plan is worth reading.
                 length.filter(|_| !is_log).or_else(|| rest.find("\n{\"format_version\"")).unwrap_or(rest.len())
             } else {
@@ -73,38 +73,23 @@ fn trace_of_a_plan(line: &str, after_a_plan: bool) -> Option<PlanError> {
 }
 
 /// Reads the document at the start of `rest`. Also gives its length, where it is valid JSON.
-fn read_document<'a>(input: &'a str, rest: &'a str) -> (Result<Indexed, PlanError>, Option<usize>) {
+fn read_document(input: &str, rest: &str, repeats: &mut Vec<Repeat>) -> (Result<Plan, PlanError>, Option<usize>) {
     let parse = || {
         let mut documents = serde_json::Deserializer::from_str(rest).into_iter::<Document<'_>>();
-        (documents.next(), documents.byte_offset())
+        let (document, length) = (documents.next().ok_or(PlanError::Empty)?, documents.byte_offset());
+        let lines_before = || input[..input.len() - rest.len()].matches('\n').count();
+        let document = document.map_err(|error| PlanError::from_json(&error, lines_before()))?;
+        Ok((recognise(&document).and_then(|version| index(input, &rest[..length], document, version)), length))
     };
-    let (indexed, scanned) = beside(
-        rest.len() > WORTH_A_THREAD,
-        || scan(rest),
-        || {
-            let (document, length) = parse();
-            let indexed = document.map(|document| {
-                document.map(|document| {
-                    recognise(&document).and_then(|version| index(input, &rest[..length], document, version))
-                })
-            });
-            (indexed, length)
-        },
-    );
-    let (document, length) = indexed;
-    match (document, scanned) {
-        (_, Err(error)) => (Err(error), None),
-        (Some(Ok(mut plan)), Ok(found)) => {
-            if let Ok((plan, _)) = &mut plan {
-                plan.found.absorb(found);
-            }
-            (plan, Some(length))
+    match beside(rest.len() > WORTH_A_THREAD, || scan(rest), parse) {
+        (_, Err(error)) | (Err(error), _) => (Err(error), None),
+        (Ok((Err(error), length)), _) => (Err(error), Some(length)),
+        (Ok((Ok(mut plan), length)), Ok(scanned)) => {
+            plan.found.absorb(scanned.found);
+            let repeat = |(copy, original)| Repeat { copy: Span::of(copy, input), original: Span::of(original, input) };
+            repeats.extend(scanned.repeats.into_iter().filter(|_| input.len() >= LARGE_INPUT).map(repeat));
+            (Ok(plan), Some(length))
         }
-        (Some(Err(error)), _) => {
-            let lines_before = input[..input.len() - rest.len()].matches('\n').count();
-            (Err(PlanError::from_json(&error, lines_before)), None)
-        }
-        (None, _) => (Err(PlanError::Empty), None),
     }
 }
 

@@ -58,7 +58,7 @@ const LABELS: &[&str] = &[
 fn strip_ending<'a>(key: &'a [u8], ending: &str) -> Option<&'a [u8]> {
     let (rest, end) = key.split_at_checked(key.len().checked_sub(ending.len())?)?;
     let alike = |(found, wanted): (&u8, u8)| found.to_ascii_lowercase() == wanted || (*found == b'-' && wanted == b'_');
-    end.iter().zip(ending.bytes()).all(alike).then_some(rest)
+    end.iter().zip(ending.bytes()).rev().all(alike).then_some(rest)
 }
 
 fn trim_counter(mut key: &[u8]) -> &[u8] {
@@ -68,47 +68,41 @@ fn trim_counter(mut key: &[u8]) -> &[u8] {
     key
 }
 
-fn ends_with_noun(key: &[u8]) -> bool {
-    let key = trim_counter(key);
-    let is_pass = key.eq_ignore_ascii_case(b"pass") || strip_ending(key, "_pass").is_some();
-    let key = strip_ending(key, "s").unwrap_or(key);
-    is_pass || NOUNS.iter().any(|noun| strip_ending(key, noun).is_some())
-}
+/// The last two letters of some words, in either case. Every key of a plan is judged, and most stop here.
+struct Endings([u32; 32]);
 
-/// A quick look at the last letters, since every key of a plan is judged.
-#[inline]
-fn may_end_like_a_secret(key: &[u8]) -> bool {
-    const fn ending(word: &[u8]) -> u16 {
-        match word {
-            [.., a, b] => u16::from_le_bytes([*a, *b]) | 0x2020,
-            _ => 0,
-        }
-    }
-    const ENDINGS: [u16; NOUNS.len() + FORMS.len() + 1] = {
-        let (mut endings, mut at) = ([ending(b"pas"); NOUNS.len() + FORMS.len() + 1], 0);
-        while at < NOUNS.len() + FORMS.len() {
-            endings[at] = ending(if at < NOUNS.len() { NOUNS[at] } else { FORMS[at - NOUNS.len()] }.as_bytes());
+impl Endings {
+    const fn of(words: &[&str]) -> Self {
+        let (mut bits, mut at) = ([0; 32], 0);
+        while at < words.len() {
+            if let [.., a, b] = words[at].as_bytes() {
+                bits[*a as usize % 32] |= 1 << (*b % 32);
+            }
             at += 1;
         }
-        endings
-    };
-    match key {
-        [singular @ .., b's' | b'S'] => ENDINGS.contains(&ending(singular)),
-        [.., last] => !last.is_ascii_alphabetic() || ENDINGS.contains(&ending(key)),
-        [] => false,
+        Self(bits)
     }
+
+    fn may_end(&self, key: &[u8]) -> bool {
+        matches!(key, [.., a, b] if self.0[usize::from(*a) % 32] & (1 << (*b % 32)) != 0)
+    }
+}
+
+fn ends_with_noun(key: &[u8]) -> bool {
+    static ENDINGS: Endings = Endings::of(NOUNS);
+    let key = trim_counter(key);
+    let is_pass = strip_ending(key, "pass").is_some_and(|rest| matches!(rest, [] | [.., b'_' | b'-']));
+    let key = strip_ending(key, "s").unwrap_or(key);
+    is_pass || (ENDINGS.may_end(key) && NOUNS.iter().any(|noun| strip_ending(key, noun).is_some()))
 }
 
 /// Whether a key holds a password, secret or token itself, and not its name or ARN.
 #[inline]
 pub fn looks_secret(key: &str) -> bool {
+    static ENDINGS: Endings = Endings::of(FORMS);
     let bytes = key.as_bytes();
-    if !may_end_like_a_secret(bytes) {
-        return false;
-    }
-    let secret =
-        ends_with_noun(bytes) || FORMS.iter().any(|form| strip_ending(bytes, form).is_some_and(ends_with_noun));
-    secret && !HARMLESS.contains(&key)
+    let in_a_form = || FORMS.iter().any(|form| strip_ending(bytes, form).is_some_and(ends_with_noun));
+    (ends_with_noun(bytes) || (ENDINGS.may_end(bytes) && in_a_form())) && !HARMLESS.contains(&key)
 }
 
 /// Visits the secrets in the value of a key that looks secret: strings, lists of them and maps of those.

@@ -54,7 +54,7 @@ impl Found {
     /// Collects the strings in `before` whose place a known secret takes in `after`, both being JSON.
     pub fn add_rotated(&mut self, before: &str, after: &str) {
         let is_secret = |token| matches!(token, Token::Quoted(text) if text.len() >= ANYWHERE && self.distinctive.contains(&*unquote(text)));
-        if !self.distinctive.is_empty() && Lexer::new(after).any(is_secret) {
+        if !self.distinctive.is_empty() && before != after && Lexer::new(after).any(is_secret) {
             self.add_replaced(&Value::parse(before), &Value::parse(after));
         }
     }

@@ -72,7 +72,7 @@ fn an_attribute_names_only_the_type_that_it_belongs_to() {
 fn repeated_values_are_kept_once_and_read_back_whole() {
     let values = json!({"text": "é".repeat(100)});
     let mut plan = plan_of(json!({"before": values, "after": values}));
-    plan["planned_values"] = json!({"root_module": {"resources": [{"values": values}, {"values": values}]}});
+    plan["planned_values"] = json!({"root_module": {"resources": [{"address": "a_b.c", "values": values}]}});
     plan["prior_state"] = json!({"values": {"root_module": {"resources": [{"address": "a_b.c", "values": values}]}}});
     let padding = " ".repeat(crate::read::LARGE_INPUT);
     for one in Plan::parse_all(format!("{plan}\n{plan}{padding}")) {
@@ -80,4 +80,17 @@ fn repeated_values_are_kept_once_and_read_back_whole() {
         assert!([sides(&view).0, sides(&view).1, view.prior()[0].values].iter().all(|id| read(&view, *id) == values));
         assert_eq!(view.document(), plan.to_string());
     }
+}
+
+#[test]
+fn values_are_too_deep_wherever_a_copy_of_them_is() {
+    let nested = |levels| format!("{}1{}", r#"{"a":"#.repeat(levels), "}".repeat(levels));
+    let plan = |values: String| {
+        let change = format!(r#"{{"address":"a.b","change":{{"actions":["delete"],"before":{values}}}}}"#);
+        let state =
+            format!(r#"{{"values":{{"root_module":{{"resources":[{{"address":"a.b","values":{values}}}]}}}}}}"#);
+        Plan::parse(format!(r#"{{"resource_changes":[{change}],"prior_state":{state}}}"#)).map(drop)
+    };
+    assert_eq!(plan(nested(crate::MAX_DEPTH - 6)), Ok(()));
+    assert_eq!(plan(nested(crate::MAX_DEPTH - 5)), Err(crate::PlanError::TooDeep));
 }

@@ -42,10 +42,8 @@ impl View {
         let mut state_text = String::new();
         let state = context.state.map(|state| add_state(&mut plan, state, &mut state_text));
         for (before, after) in plan.changes.iter().filter_map(|change| change.before.zip(change.after)) {
-            let [before, after] = [before, after].map(|id| plan.values[id as usize].text);
-            if before != after {
-                plan.found.add_rotated(plan.input.get(before), plan.input.get(after));
-            }
+            let [before, after] = [before, after].map(|id| plan.input.get(plan.values[id as usize].text));
+            plan.found.add_rotated(before, after);
         }
         let mut listing = Listing {
             summary: Summary {
@@ -147,7 +145,7 @@ fn add_state(plan: &mut Plan, mut state: StoredState, text: &mut String) -> Stat
     let objects = state.objects.into_iter().map(|object| {
         collect_masked(&object.values, &object.sensitive, &mut plan.found);
         // What is too deep to scan is also too deep to be parsed for a policy.
-        plan.found.absorb(scan(&object.values).unwrap_or_default());
+        plan.found.absorb(scan(&object.values).unwrap_or_default().found);
         plan.values.push(Values {
             in_state: true,
             resource_type: object.instance.resource_type.as_str().into(),
