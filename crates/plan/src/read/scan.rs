@@ -45,10 +45,8 @@ impl<'a> Scanner<'a> {
                 Token::Close if depth <= outer + 1 => break,
                 Token::Close => depth -= 1,
                 Token::Quoted(quoted) => match (between_quotes(quoted), lexer.value_of_key()) {
-                    (text, None) => {
-                        if text.starts_with(['{', '[']) && self.documents.insert(quoted) {
-                            in_embedded_json(&mut Value::parse(&unquote(quoted)), &mut self.scanned.found);
-                        }
+                    (text, None) if text.starts_with(['{', '[']) && self.documents.insert(quoted) => {
+                        in_embedded_json(&mut Value::parse(&unquote(quoted)), &mut self.scanned.found);
                     }
                     (_, Some(value)) if !may_hold_text(value) => {}
                     ("address", Some(value)) if outer == 0 => {
